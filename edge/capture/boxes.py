@@ -1,0 +1,72 @@
+"""MOTChallenge rows, as programs write them and as spreadsheets save them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.errors import UserError
+
+MOST_BOXES_PER_FRAME = 1000
+COLUMNS = "frame, id, left, top, width, height, score"
+LARGEST_VALUE = 1e9
+
+
+def _cells(line: str) -> list[str]:
+    line = line.replace('"', "")
+    if ";" in line or "\t" in line:  # then a comma is a decimal point
+        return re.split("[;\t]", line.replace(",", "."))
+    return line.split(",") if "," in line else line.split()
+
+
+def _rows(path: Path) -> Iterator[list[float]]:
+    started = skipped = False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            cells = [cell.strip() for cell in _cells(line)]
+            if not any(cells) or cells[0].startswith("#"):
+                continue
+            if not started and not (len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0])):
+                skipped = True  # a title or a header
+                continue
+            started = True
+            try:
+                frame, _, left, top, width, height, score = [*cells, ""][:7]
+                row = [float(cell) for cell in (frame, left, top, width, height, score or 1)]
+                if not all(abs(value) < LARGEST_VALUE for value in row) or row[0] % 1:
+                    raise ValueError
+            except ValueError:
+                raise UserError(f"{path}, line {number}: expected the numbers {COLUMNS}.") from None
+            if row[0] < 1:
+                raise UserError(
+                    f"{path}, line {number}: frames count from 1, not {frame}. Renumber them."
+                )
+            yield row
+    if skipped and not started:
+        raise UserError(
+            f"{path} has no rows of {COLUMNS}. Save it as UTF-8 text with those columns."
+        )
+
+
+def read_boxes(path: Path) -> dict[int, Floats]:
+    """For each frame that has any, rows of left, top, right, bottom and a score from 0 to 1."""
+    table = np.fromiter(_rows(path), np.dtype((float, 6)))
+    table = table[(table[:, 3:5] > 0).all(axis=1)]
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    boxes, scores = np.hstack([table[:, 1:3], table[:, 1:3] + table[:, 3:5]]), table[:, 5]
+    best = scores.max(initial=-1)
+    # -1 throughout is the format's "no score". Some detectors give percentages or raw margins.
+    scores = np.ones_like(scores) if best <= 0 else scores.clip(0) / max(best, 1)
+    frames, starts, counts = np.unique(table[:, 0], return_index=True, return_counts=True)
+    if counts.max(initial=0) > MOST_BOXES_PER_FRAME:
+        raise UserError(
+            f"{path} has {counts.max()} boxes in frame {frames[counts.argmax()]:.0f}; the limit is "
+            f"{MOST_BOXES_PER_FRAME}. Drop the weakest."
+        )
+    everyone = np.column_stack([boxes, scores])
+    return {
+        int(f): everyone[start : start + n]
+        for f, start, n in zip(frames, starts, counts, strict=True)
+    }

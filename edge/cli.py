@@ -1,0 +1,108 @@
+"""The `courtside` command. Heavy imports wait until a command runs, so that help is instant."""
+
+import argparse
+import importlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from edge import config
+from edge.errors import CourtsideError, UserError
+
+DEMO_SETTINGS = [
+    key for key in config.SETTINGS if key not in ("source", "detections", "fps", "realtime")
+]
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        words = ("<URL>" if "://" in word else word for word in message.split(" "))  # passwords
+        raise UserError(f"{' '.join(words)}. See {self.prog} --help.")
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+
+
+def _add_settings(parser: argparse.ArgumentParser, keys: Iterable[str]) -> None:
+    parser.add_argument(
+        "--config", type=Path, metavar="FILE", help="a TOML file with these options as keys"
+    )
+    for key in keys:
+        about, default = config.about(key), config.SETTINGS[key].default
+        if key == "source":
+            parser.add_argument(key, nargs="?", metavar=about.title, help=about.description)
+        elif default is False:
+            parser.add_argument(
+                f"--{key}", dest=key, action=argparse.BooleanOptionalAction, help=about.description
+            )
+        else:
+            note = "" if default in (None, msgspec.NODEFAULT) else f" (default: {default})"
+            placeholder = about.title or (about.extra or {})["allowed"].replace(" or ", "|")
+            parser.add_argument(
+                f"--{key}", dest=key, metavar=placeholder, help=f"{about.description}{note}"
+            )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="courtside", description="Track basketball players and publish them over MQTT."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary, keys, seconds in (
+        ("run", "capture, detect, track and publish", config.SETTINGS, None),
+        (
+            "demo",
+            "a simulated game through the real network and a real broker",
+            DEMO_SETTINGS,
+            "how long to play (default: 15)",
+        ),
+        ("watch", "subscribe and show live positions", ("name", "broker"), "stop after this long"),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if seconds:
+            command.add_argument("--seconds", type=_seconds, metavar="N", help=seconds)
+        _add_settings(command, keys)
+    return parser
+
+
+def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace]:
+    arguments = _parser().parse_args(argv)
+    options = {k: v for k, v in vars(arguments).items() if k in config.SETTINGS and v is not None}
+    return config.load(options, arguments.config), arguments
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Our matrices are tiny, and BLAS would keep a pool of threads spinning past --threads.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    logging.basicConfig(format="courtside: %(message)s", level=logging.WARNING)
+    logging.getLogger("edge").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        settings, arguments = parse(argv)
+        importlib.import_module(f"edge.commands.{arguments.command}").main(settings, arguments)
+    except KeyboardInterrupt:
+        pass  # being stopped is one way to be done; every output has closed on the way here
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # as under `| head`
+    except CourtsideError as error:
+        print(f"courtside: {error}", file=sys.stderr)
+        return error.exit_status
+    except OSError as error:
+        print(
+            f"courtside: {error.filename or 'a file'}: {error.strerror}. Check the path and the disk.",
+            file=sys.stderr,
+        )
+        return UserError.exit_status if error.filename else CourtsideError.exit_status
+    return 0

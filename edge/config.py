@@ -1,0 +1,189 @@
+"""Every setting, declared once: the command line and the TOML file are both read from here."""
+
+import difflib
+import math
+import os
+import re
+import socket
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from edge.errors import UserError
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+FILE_BUDGET = 1.0
+"""Windows per frame on a file. Fixed, so that runs repeat exactly."""
+NAME_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
+
+
+def _about(description: str, placeholder: str = "", allowed: str = "") -> Meta:
+    return Meta(
+        description=description, title=placeholder, extra={"allowed": allowed or description}
+    )
+
+
+def _host_name() -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "-", socket.gethostname().split(".")[0])[:64] or "courtside"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
+    source: Annotated[
+        str | None, _about("a video file, a folder of images or a MOTChallenge folder", "SOURCE")
+    ] = None
+    name: Annotated[
+        str,
+        Meta(pattern=NAME_PATTERN),
+        _about(
+            "this camera's name in topics (default: the host's)",
+            "NAME",
+            "up to 64 letters, digits, - and _",
+        ),
+    ] = msgspec.field(default_factory=_host_name)
+    profile: Annotated[
+        Literal["live", "paper"],
+        _about("ours, or the basketball paper as published", allowed="live or paper"),
+    ] = "live"
+    court: Annotated[
+        Literal["auto", "fiba", "nba", "ncaa", "high-school", "3x3", "football", "none"],
+        _about(
+            "what is being played on; none tracks everyone in view",
+            "COURT",
+            "auto, fiba, nba, ncaa, high-school, 3x3, football or none",
+        ),
+    ] = "auto"
+    budget: Annotated[
+        Annotated[float, Meta(ge=0.05, le=64)] | None,
+        _about(
+            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on files, what keeps up when live)",
+            "N",
+            "a number from 0.05 to 64",
+        ),
+    ] = None
+    threads: Annotated[
+        int,
+        Meta(ge=1, le=1024),
+        _about(
+            "most worker threads, decoder included (default: one a core)",
+            "N",
+            "a whole number from 1 to 1024",
+        ),
+    ] = msgspec.field(default_factory=_cores)
+    model: Annotated[Path | None, _about("another .tflite, ours or a plain OpenPose", "FILE")] = (
+        None
+    )
+    detections: Annotated[
+        Path | None, _about("MOTChallenge boxes to use in place of the detector", "FILE")
+    ] = None
+    fps: Annotated[
+        float,
+        Meta(ge=0.1, le=1000),
+        _about("frame rate of a folder of images", "N", "a number from 0.1 to 1000"),
+    ] = 25.0
+    realtime: Annotated[
+        bool, _about("treat a file as live: pace it and drop late frames", allowed="true or false")
+    ] = False
+    forget_after: Annotated[
+        float,
+        Meta(ge=0.1, le=3600),
+        _about("how long a lost id may still return", "SECONDS", "a number from 0.1 to 3600"),
+    ] = 60.0
+    stages: Annotated[
+        str,
+        Meta(pattern=r"(?i)\A *(1a *, *1b|1a|2|1a *, *2|1a *, *1b *, *2) *\Z"),
+        _about(
+            "the paper profile's detection stages",
+            "LIST",
+            "1a, 1a,1b, 2, 1a,2 or 1a,1b,2 (1b refines 1a)",
+        ),
+    ] = "1a,1b,2"
+    memory: Annotated[
+        int,
+        Meta(ge=1, le=2),
+        _about("frames that the paper profile matches against", "N", "1 or 2"),
+    ] = 2
+    broker: Annotated[
+        str | None,
+        _about(
+            "an mqtt://, mqtts://, ws:// or wss:// URL, or none (default: localhost's, else an embedded one)",
+            "URL",
+        ),
+    ] = None
+    velocity: Annotated[bool, _about("add each track's velocity", allowed="true or false")] = False
+    keypoints: Annotated[bool, _about("add each track's skeleton", allowed="true or false")] = False
+    encoding: Annotated[
+        Literal["json", "binary"], _about("of the tracks topic", allowed="json or binary")
+    ] = "json"
+    mot: Annotated[
+        Path | None, _about("write the published tracks as MOTChallenge rows", "FILE")
+    ] = None
+    record: Annotated[Path | None, _about("append everything published, as JSON Lines", "FILE")] = (
+        None
+    )
+    render: Annotated[Path | None, _about("write an annotated video", "FILE")] = None
+
+
+SETTINGS = {field.encode_name: field for field in msgspec.structs.fields(Config)}
+
+
+def about(key: str) -> Meta:
+    meta: Meta = SETTINGS[key].type.__metadata__[-1]
+    return meta
+
+
+def _checked(key: str, value: object, where: str, folder: Path, *, typed: bool) -> Any:
+    def to_path(_: type, text: object) -> Path:
+        if not isinstance(text, str) or not text or "\0" in text:
+            raise ValueError
+        return folder / Path(text).expanduser()
+
+    try:
+        checked = msgspec.convert(value, SETTINGS[key].type, strict=typed, dec_hook=to_path)
+        if checked is None or (isinstance(checked, float) and not math.isfinite(checked)):
+            raise ValueError
+    except (ValueError, msgspec.ValidationError):
+        shown = "that value" if key in ("broker", "source") else repr(value)  # may hold a password
+        raise UserError(
+            f"{where}: {shown} is not allowed. Give {(about(key).extra or {})['allowed']}."
+        ) from None
+    return checked
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(
+            f'{path} is not UTF-8 TOML: {error}. Write one key = "value" on each line.'
+        ) from None
+    values = {}
+    for key, value in table.items():
+        if key not in SETTINGS:
+            close = difflib.get_close_matches(key.lower(), SETTINGS, 1)
+            cure = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(SETTINGS)}."
+            raise UserError(f"{path}: there is no key {key!r}. {cure}")
+        values[key] = _checked(key, value, f"{path}, key {key}", path.parent, typed=True)
+    if "source" in values and "://" not in values["source"]:
+        values["source"] = str(path.parent / Path(values["source"]).expanduser())
+    return values
+
+
+def load(options: Mapping[str, object], file: Path | None = None) -> Config:
+    """The command line's options over the file's. A file's paths start from its own folder."""
+    values = _read_file(file) if file else {}
+    values |= {
+        key: _checked(key, value, f"--{key}", Path(), typed=False) for key, value in options.items()
+    }
+    return Config(**{SETTINGS[key].name: value for key, value in values.items()})

@@ -1,0 +1,175 @@
+"""Where to spend each frame's network budget."""
+
+import math
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.detect.windows import WINDOW_AREA_PX, Window, area_px, region_around, tiles
+from edge.geometry import areas, centres, heights, intersections, sizes
+from edge.values import Expected, Frame
+
+BEST_HEIGHT_PX = 80
+"""Players are scaled to this when the budget allows. Larger costs more and finds no more."""
+LEAST_HEIGHT_PX = 44
+"""Rather than shrink players below this, the floor is searched in turns and frames are skipped."""
+MOST_SCALE = 2.0
+LEAST_LOOK = 0.6
+"""In windows: the least worth spending on the whole picture."""
+SLOWEST_PASS_S = 0.2
+"""Tracks do not survive longer gaps, so past this players are shrunk after all."""
+FLOOR_MARGIN = np.array([-0.3, -1.15, 0.3, 0.25])
+TRACK_MARGIN = np.array([-0.6, -0.3, 0.6, 0.3])
+"""Both in heights."""
+SLACK = 1.25
+"""How far a window may be from the ideal before it is resized, which costs a new interpreter."""
+DETAIL_PX = (256, 224)
+"""The one size of refining and sliding windows."""
+DETAIL_COST = DETAIL_PX[0] * DETAIL_PX[1] / WINDOW_AREA_PX
+REFINE_HEIGHT_PX = 105
+MOST_REFINEMENTS = 6
+SWEEP_SHARE, BLIND_SWEEP_SHARE = 0.04, 0.25
+"""Of the budget: when the coarse pass covers the floor, and when it does not or finds nobody."""
+SMALL_PLAYER = 1 / 16
+"""Of the picture's height: whom the sliding window looks for until a player has been seen."""
+HEIGHT_MEMORY_S = 0.3
+
+
+def _hull(boxes_px: Floats) -> Floats:
+    return np.concatenate([boxes_px[:, :2].min(axis=0), boxes_px[:, 2:].max(axis=0)])
+
+
+class Planner:
+    """A budget is an average: what one frame leaves unspent, a later one may use."""
+
+    def __init__(self) -> None:
+        self.height_px: float | None = None
+        self._coarse: Window | None = None
+        self._credit = LEAST_LOOK  # so that even the smallest budget looks at the first frame
+        self._sweep_credit = 0.0
+        self._swept = 0
+        self._time_s = -math.inf
+
+    def plan(
+        self, frame: Frame, expected: Expected, floor_px: Floats | None, budget: float
+    ) -> list[Window]:
+        """The coarse pass comes first, if there is one. `floor_px` is the box around the floor."""
+        elapsed_s, self._time_s = frame.time_s - self._time_s, frame.time_s
+        boxes = expected.boxes_px
+        if len(boxes):
+            smaller_px = float(np.sort(heights(boxes))[len(boxes) // 3])
+            kept = math.exp(-elapsed_s / HEIGHT_MEMORY_S)
+            self.height_px = kept * (self.height_px or smaller_px) + (1 - kept) * smaller_px
+        area, cost, sweep_share = self._coarse_needs(
+            frame.size_px, boxes, floor_px, budget, elapsed_s
+        )
+        coarse = self._coarse_window(area, cost, frame.size_px)
+        self._credit = min(self._credit, max(coarse.cost, DETAIL_COST)) + budget * (1 - sweep_share)
+        self._sweep_credit = min(self._sweep_credit, DETAIL_COST) + budget * sweep_share
+        windows = []
+        if self._credit >= coarse.cost:
+            affordable = min(int((self._credit - coarse.cost) / DETAIL_COST), MOST_REFINEMENTS)
+            if coarse.cost > 0.75 * budget:
+                affordable = 0  # a refinement now would starve the next frame's coarse pass
+            windows = [coarse, *self._refinements(frame.size_px, expected, coarse, affordable)]
+            self._credit -= sum(window.cost for window in windows)
+        if self._sweep_credit >= DETAIL_COST:
+            self._sweep_credit -= DETAIL_COST
+            windows.append(self._next_sweep(frame.size_px, floor_px if len(boxes) else None))
+        return windows
+
+    def _coarse_needs(
+        self,
+        size_px: tuple[int, int],
+        boxes_px: Floats,
+        floor_px: Floats | None,
+        budget: float,
+        elapsed_s: float,
+    ) -> tuple[Floats, float, float]:
+        """The area to cover, what to spend on it, and the sliding window's share of the budget."""
+        whole, height_px = np.array([0, 0, *size_px], float), self.height_px
+        if height_px is None or not len(boxes_px):
+            most = areas(whole) * MOST_SCALE**2 / WINDOW_AREA_PX
+            share = SWEEP_SHARE if math.isinf(elapsed_s) else BLIND_SWEEP_SHARE
+            return whole, min(max(budget * (1 - share), LEAST_LOOK), most), share
+
+        def cost(area: Floats, wanted_px: float) -> float:
+            return float(areas(area)) * min(wanted_px / height_px, MOST_SCALE) ** 2 / WINDOW_AREA_PX
+
+        players = _hull(boxes_px + heights(boxes_px)[:, None] * TRACK_MARGIN).clip(0, size_px * 2)
+        court = (
+            whole
+            if floor_px is None
+            else _hull(np.array([players, floor_px + height_px * FLOOR_MARGIN]))
+        )
+        court = court.clip(0, size_px * 2)
+        if cost(court, LEAST_HEIGHT_PX) <= budget:
+            return court, min(cost(court, BEST_HEIGHT_PX), budget * (1 - SWEEP_SHARE)), SWEEP_SHARE
+        share = BLIND_SWEEP_SHARE * (1 - 0.8 * min(areas(players) / areas(court), 1))
+        allowance = budget * (1 - share)
+        saved_up = allowance * max(SLOWEST_PASS_S // max(elapsed_s, 1e-3), 1)
+        least = min(cost(players, LEAST_HEIGHT_PX), saved_up)
+        return players, min(max(allowance, least), cost(players, BEST_HEIGHT_PX)), share
+
+    def _coarse_window(self, area: Floats, cost: float, size_px: tuple[int, int]) -> Window:
+        span, last = np.maximum(sizes(area), 16), self._coarse
+        if last and cost / SLACK < last.cost <= cost:
+            # The same size of input serves while some region of its shape fits the area snugly.
+            zoom = (span / last.size).max()
+            region = region_around(centres(area), np.multiply(last.size, zoom), size_px)
+            stretch = (
+                (region[2] - region[0]) / last.size[0] / ((region[3] - region[1]) / last.size[1])
+            )
+            if area_px(region) < SLACK * span.prod() and 0.9 < stretch < 1.1:
+                return Window(region, last.size)
+        self._coarse = Window.costing(region_around(centres(area), span, size_px), cost)
+        return self._coarse
+
+    def _detail(self, centre_px: Floats, scale: float, size_px: tuple[int, int]) -> Window:
+        return Window(
+            region_around(centre_px, self._detail_span(scale, size_px), size_px), DETAIL_PX
+        )
+
+    @staticmethod
+    def _detail_span(scale: float, size_px: tuple[int, int]) -> tuple[float, float]:
+        scale = max(min(scale, MOST_SCALE), DETAIL_PX[0] / size_px[0], DETAIL_PX[1] / size_px[1])
+        return DETAIL_PX[0] / scale, DETAIL_PX[1] / scale
+
+    def _refinements(
+        self, size_px: tuple[int, int], expected: Expected, coarse: Window, count: int
+    ) -> list[Window]:
+        """Closer looks where people overlap, are small or have just been missed."""
+        boxes, windows = expected.boxes_px, list[Window]()
+        if not count or not len(boxes):
+            return windows
+        crowded = intersections(boxes, boxes).sum(axis=1) / areas(boxes) - 1
+        need = (
+            np.minimum(crowded, 1)
+            + 0.5 * expected.missed
+            + (heights(boxes) * coarse.scale < LEAST_HEIGHT_PX)
+        )
+        while len(windows) < count and need.max() > 0.2:
+            neediest = need.argmax()
+            height_px = heights(boxes[neediest])
+            near = np.hypot(*(centres(boxes) - centres(boxes[neediest])).T) < 0.7 * height_px
+            windows.append(
+                self._detail(centres(_hull(boxes[near])), REFINE_HEIGHT_PX / height_px, size_px)
+            )
+            need[
+                near
+                | (intersections(boxes, np.array([windows[-1].region]))[:, 0] > 0.99 * areas(boxes))
+            ] = 0
+        return windows
+
+    def _next_sweep(self, size_px: tuple[int, int], floor_px: Floats | None) -> Window:
+        """The paper's sliding window, a step at a time."""
+        small_px = self.height_px or size_px[1] * SMALL_PLAYER
+        area = (
+            np.array([0, 0, *size_px])
+            if floor_px is None
+            else (floor_px + small_px * FLOOR_MARGIN).clip(0, size_px * 2)
+        )
+        span = self._detail_span(BEST_HEIGHT_PX / small_px, size_px)
+        stops = tiles(region_around(centres(area), sizes(area), size_px), span, 0.35, size_px)
+        self._swept += 1
+        return Window(stops[self._swept % len(stops)], DETAIL_PX)

@@ -1,0 +1,41 @@
+"""One frame's way through the stages. This is the only module that knows them all."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from edge.arrays import Floats
+from edge.motion.stabiliser import Stabiliser
+from edge.values import NOBODY, CourtView, Detections, Expected, Frame, Motion, TrackSet
+
+
+class CourtFinder(Protocol):
+    def update(self, frame: Frame, motion: Motion) -> CourtView: ...
+
+
+class Detector(Protocol):
+    def detect(
+        self, frame: Frame, court: CourtView, expected: Expected, budget: float
+    ) -> Detections: ...
+
+
+class Tracker(Protocol):
+    def predict(self, frame: Frame, motion: Motion) -> Expected: ...
+
+    def update(self, frame: Frame, detections: Detections) -> TrackSet: ...
+
+
+@dataclass
+class Pipeline:
+    stabiliser: Stabiliser
+    court: CourtFinder
+    detector: Detector
+    tracker: Tracker
+    _people_px: Floats = field(init=False, default_factory=lambda: NOBODY.boxes_px)
+
+    def step(self, frame: Frame, budget: float) -> TrackSet:
+        motion = self.stabiliser.update(frame, self._people_px)
+        court = self.court.update(frame, motion)
+        expected = self.tracker.predict(frame, motion)
+        tracks = self.tracker.update(frame, self.detector.detect(frame, court, expected, budget))
+        self._people_px = tracks.people.boxes_px
+        return tracks

@@ -1,0 +1,54 @@
+"""A profile is a choice of parts, and this is where it is made."""
+
+import re
+from functools import partial
+
+from edge.capture.boxes import read_boxes
+from edge.config import Config
+from edge.court.boundary import BoundaryFinder
+from edge.detect.given import GivenDetector
+from edge.detect.live import LiveDetector
+from edge.detect.network import Network
+from edge.detect.paper import PaperDetector, people_mask
+from edge.loop import CourtFinder, Detector, Pipeline
+from edge.motion.stabiliser import Stabiliser
+from edge.track.live import LiveTracker
+from edge.track.paper import PaperTracker
+from edge.values import CourtView, Frame, Motion
+
+PEOPLE_IN_GAME = {"none": None, "3x3": 8, "football": 25}
+PEOPLE_IN_BASKETBALL = 13
+MOST_NETWORK_THREADS = 4
+"""The layers are small, so further threads would only wait for each other."""
+
+
+class NoBoundary:
+    """The whole picture counts: the network itself says who is taking part."""
+
+    _view = CourtView()
+
+    def update(self, frame: Frame, motion: Motion) -> CourtView:
+        return self._view
+
+
+def build(config: Config) -> Pipeline:
+    paper, everyone = config.profile == "paper", config.court == "none"
+    court: CourtFinder = NoBoundary()
+    detector: Detector
+    if config.detections:
+        detector = GivenDetector(read_boxes(config.detections))
+    else:
+        network = Network(config.model, min(max(config.threads - 1, 1), MOST_NETWORK_THREADS))
+        if paper:
+            detector = PaperDetector(
+                network, re.findall("1a|1b|2", config.stages.lower()), everyone
+            )
+        else:
+            detector = LiveDetector(network, everyone=everyone, skeletons=config.keypoints)
+        if not everyone and (paper or not network.has_person_heads):
+            court = BoundaryFinder(partial(people_mask, network))
+    people_in_game = PEOPLE_IN_GAME.get(config.court, PEOPLE_IN_BASKETBALL)
+    tracker = (
+        PaperTracker(config.memory) if paper else LiveTracker(config.forget_after, people_in_game)
+    )
+    return Pipeline(Stabiliser(), court, detector, tracker)

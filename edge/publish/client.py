@@ -1,0 +1,84 @@
+"""A connection to a broker that keeps itself up, for publishers and subscribers alike."""
+
+import logging
+import socket
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from edge.errors import UserError
+from edge.publish.address import Address
+
+log = logging.getLogger(__name__)
+
+CONNECT_S = 5.0
+KEEPALIVE_S = 15
+
+
+class Connection:
+    def __init__(self, address: Address, on_connect: Callable[[], None]) -> None:
+        self.address = address
+        self.connected = threading.Event()
+        self._answered = threading.Event()
+        self._refusal = "no MQTT broker answers there"
+        self._on_connect = on_connect
+        self.client = client = Client(
+            CallbackAPIVersion.VERSION2,
+            client_id=f"courtside{uuid.uuid4().hex[:14]}",
+            transport="websockets" if address.scheme.startswith("ws") else "tcp",
+        )
+        client.ws_set_options(address.path or "/mqtt")
+        if address.scheme in ("mqtts", "wss"):
+            client.tls_set()
+        client.username_pw_set(address.user, address.password)
+        client.reconnect_delay_set(1, 2)
+        client.connect_timeout = CONNECT_S
+        client.on_connect, client.on_disconnect = self._connected, self._disconnected
+
+    def _connected(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
+        if reason.is_failure:
+            self._refusal = f"it refused the connection ({reason})"
+        else:
+            if isinstance(link := client.socket(), socket.socket):
+                link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._on_connect()
+            self.connected.set()
+        self._answered.set()
+
+    def _disconnected(self, _: Client, __: Any, ___: Any, reason: ReasonCode, ____: Any) -> None:
+        if self.connected.is_set() and reason.is_failure:
+            log.warning("Lost the broker at %s; trying again.", self.address)
+        self.connected.clear()
+        self._answered.set()
+
+    def open(self) -> None:
+        """Connect now, or say why not."""
+        try:
+            self.client.connect(self.address.host, self.address.port, KEEPALIVE_S)
+        except OSError as error:
+            self._refusal = str(error.strerror or error)
+        else:
+            self.client.loop_start()
+            self._answered.wait(CONNECT_S)
+        if not self.connected.is_set():
+            self.close()
+            raise UserError(
+                f"Cannot use the broker at {self.address}: {self._refusal}. "
+                "Check the address and the login, or give another with --broker."
+            )
+
+    def open_when_possible(self) -> None:
+        self.client.connect_async(self.address.host, self.address.port, KEEPALIVE_S)
+        self.client.loop_start()
+
+    def close(self) -> None:
+        self.client.disconnect()
+        # paho waits for ever on a stalled socket, so the waiting is left to a daemon thread.
+        stopping = threading.Thread(target=self.client.loop_stop, daemon=True)
+        stopping.start()
+        stopping.join(0.5)

@@ -1,0 +1,102 @@
+"""The publisher's side of MQTT: availability, retained state and a bounded backlog."""
+
+import logging
+import socket
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+from edge.errors import CourtsideError
+from edge.publish.address import Address
+from edge.publish.client import Connection
+from edge.publish.messages import ACKNOWLEDGED, RETAINED, topic
+
+log = logging.getLogger(__name__)
+
+MOST_UNWRITTEN = 16
+MOST_UNACKNOWLEDGED = 10_000
+FILE_PATIENCE_S, LIVE_PATIENCE_S = 30.0, 1.0
+
+
+class Link:
+    """A file's link waits for the broker, and so loses nothing. A live one drops and counts."""
+
+    def __init__(self, address: Address, name: str, *, live: bool, may_embed: bool) -> None:
+        self.dropped = 0
+        self._name, self._live = name, live
+        self._retained = {"status": b"online"}
+        self._unwritten = 0
+        self._embedded = ExitStack()
+        self._hosting = False
+        self._connection = Connection(address, self._restore)
+        self._client = client = self._connection.client
+        client.will_set(topic(name, "status"), "offline", 1, retain=True)
+        client.max_queued_messages_set(MOST_UNACKNOWLEDGED)
+        client.max_inflight_messages_set(0)  # no limit, which keeps events in order with tracks
+        if may_embed:
+            # Before every attempt, because the broker may have been another run's embedded one.
+            client.on_pre_connect = lambda *_: self._embed_if_absent(address)
+        self._connection.open()
+
+    def _embed_if_absent(self, address: Address) -> None:
+        try:
+            socket.create_connection((address.host, address.port), 1).close()
+        except OSError:
+            from edge.publish.embedded import EmbeddedBroker  # slow to import, and seldom needed
+
+            with suppress(OSError):  # another run took the port first, and will serve
+                self._embedded.callback(EmbeddedBroker(address).close)
+                self._hosting = True
+                log.info("No broker was running, so an embedded one is listening on %s.", address)
+
+    def _restore(self) -> None:
+        for kind, payload in list(self._retained.items()):
+            self._client.publish(topic(self._name, kind), payload, 1, retain=True)
+
+    def _has_room(self) -> bool:
+        """paho queues QoS 0 without limit, so the limit is kept here."""
+        if not self._client.want_write():
+            self._unwritten = 0
+        return self._connection.connected.is_set() and self._unwritten < MOST_UNWRITTEN
+
+    def _gone(self) -> CourtsideError:
+        return CourtsideError(
+            f"The broker at {self._connection.address} stopped taking messages. Restart it and run again."
+        )
+
+    def send(self, kind: str, payload: bytes) -> None:
+        if kind in RETAINED:
+            self._retained[kind] = payload
+        deadline_s = time.monotonic() + FILE_PATIENCE_S
+        while not (room := self._has_room()) and not self._live:
+            if time.monotonic() > deadline_s:
+                raise self._gone()
+            time.sleep(0.001)
+        if room or kind in ACKNOWLEDGED:
+            self._unwritten += 1
+            self._client.publish(
+                topic(self._name, kind), payload, int(kind in ACKNOWLEDGED), kind in RETAINED
+            )
+        else:
+            self.dropped += 1
+
+    def close(self, finished: bool) -> None:
+        """The answer to `offline` shows that everything before it has arrived too."""
+        must_arrive = finished and not self._live
+        status, arrived = topic(self._name, "status"), threading.Event()
+        self._retained["status"] = b"offline"
+        if self._hosting:  # our broker ends with us, so wait until it has passed the message on
+            self._client.on_message = lambda _, __, message: (
+                arrived.set() if message.payload == b"offline" else None
+            )
+            self._client.subscribe(status)
+        sent = self._client.publish(status, "offline", 1, retain=True)
+        deadline_s = time.monotonic() + (FILE_PATIENCE_S if must_arrive else LIVE_PATIENCE_S)
+        while not arrived.wait(0.002) and time.monotonic() < deadline_s:
+            with suppress(RuntimeError):  # while disconnected
+                if not self._hosting and sent.is_published():
+                    arrived.set()
+        self._connection.close()
+        self._embedded.close()
+        if must_arrive and not arrived.is_set():
+            raise self._gone()

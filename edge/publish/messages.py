@@ -1,0 +1,111 @@
+"""The messages, declared once: they encode, decode and give the published JSON Schema."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from edge.values import Team
+
+VERSION: Literal[1] = 1
+TOPIC_ROOT = "courtside"
+Count = Annotated[int, Meta(ge=0)]
+Serial = Annotated[int, Meta(ge=1)]
+Status = Literal["online", "offline"]
+
+
+class Message(msgspec.Struct, omit_defaults=True):
+    pass
+
+
+class Track(Message, kw_only=True):
+    """One person. `box` is left, top, width and height in source pixels."""
+
+    id: Serial
+    box: tuple[int, int, Serial, Serial]
+    team: Team | None = None
+    score: Annotated[float, Meta(ge=0, le=1)]
+    predicted: bool = False
+    velocity_px: tuple[int, int] | None = None
+    keypoints: (
+        Annotated[list[tuple[int, int] | None], Meta(min_length=18, max_length=18)] | None
+    ) = None
+
+
+class Tracks(Message):
+    """Everyone in one frame. A gap in `seq` is a lost message."""
+
+    v: Literal[1]
+    seq: Serial
+    frame: Serial
+    t: float
+    tracks: list[Track]
+
+
+class Event(Message):
+    """Something that happened at a frame. `track-ended` carries the `id`, which is never reused."""
+
+    type: Literal["cut", "track-ended"]
+    frame: Serial
+    t: float
+    id: Serial | None = None
+
+
+class Info(Message):
+    """What holds for the session. `clock` says what `t` counts from."""
+
+    v: Literal[1]
+    session: str
+    image_size: tuple[Serial, Serial]
+    court: str
+    court_size: tuple[float, float] | None
+    team_colours: dict[Team, Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")]]
+    clock: Literal["unix", "file"]
+    encoding: Literal["json", "binary"]
+
+
+class Health(Message):
+    """Rates cover the time since the last report; counts cover the session."""
+
+    fps: float
+    latency_ms: float
+    dropped_frames: Count
+    dropped_messages: Count
+    budget: float | None
+    temperature_c: float | None
+    memory_mb: float
+
+
+PAYLOADS = {"status": Status, "info": Info, "tracks": Tracks, "events": Event, "health": Health}
+RETAINED = ("status", "info")
+ACKNOWLEDGED = ("status", "info", "events")
+
+
+def topic(name: str, kind: str) -> str:
+    return f"{TOPIC_ROOT}/{name}/{kind}"
+
+
+def schema() -> dict[str, Any]:
+    """Validates a line of a recording; `#/$defs/<last level of the topic>` validates a payload."""
+    payloads, definitions = msgspec.json.schema_components(PAYLOADS.values())
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "Courtside messages",
+        "type": "object",
+        "required": ["topic", "payload"],
+        "oneOf": [
+            {
+                "properties": {
+                    "topic": {"pattern": f"^{topic('[A-Za-z0-9_-]+', kind)}$"},
+                    "payload": {"$ref": f"#/$defs/{kind}"},
+                }
+            }
+            for kind in PAYLOADS
+        ],
+        "$defs": dict(zip(PAYLOADS, payloads, strict=True)) | definitions,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(schema(), indent=2))

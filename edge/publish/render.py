@@ -1,0 +1,94 @@
+"""The annotated video: exactly what was published, drawn over the source."""
+
+import colorsys
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from edge.arrays import Image
+from edge.body import LIMBS
+from edge.errors import UserError
+from edge.publish.messages import Track, Tracks
+from edge.values import Frame, Team
+
+SUFFIXES = (".mp4", ".mkv", ".mov")
+TICK = Fraction(1, 90_000)
+EMPTY_FLOOR = 40
+
+
+def _colour(track: Track, team_colours: Mapping[Team, str]) -> tuple[int, ...]:
+    if track.team == "referee":
+        return (255, 214, 10)
+    if track.team in team_colours:
+        return tuple(bytes.fromhex(team_colours[track.team][1:]))
+    return tuple(round(255 * c) for c in colorsys.hsv_to_rgb(track.id * 0.618 % 1, 0.7, 1))
+
+
+def annotate(image: Image, message: Tracks, team_colours: Mapping[Team, str]) -> None:
+    unit = max(len(image) / 720, 0.7)
+    weight, font = max(round(2 * unit), 1), cv2.FONT_HERSHEY_DUPLEX
+    for track in message.tracks:
+        left, top, width, height = track.box
+        colour = _colour(track, team_colours)
+        ink = (20, 20, 20) if sum(colour) > 420 else (255, 255, 255)
+        cv2.rectangle(image, track.box, colour, 1 if track.predicted else weight)
+        for a, b in LIMBS if track.keypoints else ():
+            if track.keypoints and (start := track.keypoints[a]) and (end := track.keypoints[b]):
+                cv2.line(image, start, end, (60, 255, 160), 1, cv2.LINE_AA)
+        label = f"{track.id} {(track.team or '').replace('referee', 'ref')}".strip()
+        (text_width, text_height), _ = cv2.getTextSize(label, font, 0.5 * unit, 1)
+        top = max(top, text_height + 8)
+        cv2.rectangle(
+            image,
+            (left - weight // 2, top - text_height - 8),
+            (left + text_width + 8, top),
+            colour,
+            -1,
+        )
+        cv2.putText(image, label, (left + 4, top - 4), font, 0.5 * unit, ink, 1, cv2.LINE_AA)
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(
+            f"--render cannot write {path}. End the name in one of {' '.join(SUFFIXES)}."
+        )
+
+
+class Renderer:
+    def __init__(self, path: Path, threads: int) -> None:
+        self._container = av.open(f"file:{path}", "w")
+        self._threads = threads
+        self._stream: av.VideoStream | None = None
+        self._last_pts = -1
+
+    def _start(self, size_px: tuple[int, int]) -> av.VideoStream:
+        stream = self._container.add_stream(
+            "libx264", options={"preset": "veryfast", "crf": "20", "bf": "0"}
+        )
+        stream.width, stream.height = (side // 2 * 2 for side in size_px)
+        stream.time_base = stream.codec_context.time_base = TICK
+        stream.codec_context.thread_count = self._threads
+        return stream
+
+    def write(self, frame: Frame, message: Tracks, team_colours: Mapping[Team, str]) -> None:
+        self._stream = self._stream or self._start(frame.size_px)
+        width, height = (side // 2 * 2 for side in frame.size_px)
+        if frame.picture:
+            image = frame.picture.rgb((0, 0, width, height), (width, height))
+        else:
+            image = np.full((height, width, 3), EMPTY_FLOOR, np.uint8)
+        annotate(image, message, team_colours)
+        drawn = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), "yuv420p")
+        drawn.pts = self._last_pts = max(round(frame.time_s / TICK), self._last_pts + 1)
+        drawn.time_base = TICK
+        self._container.mux(self._stream.encode(drawn))
+
+    def close(self) -> None:
+        if self._stream:
+            self._container.mux(self._stream.encode(None))
+        self._container.close()

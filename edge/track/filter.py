@@ -1,0 +1,107 @@
+"""A bank of Kalman filters, one a person, in seconds and with noise in body heights.
+
+Velocity is an Ornstein-Uhlenbeck process: it fades, so a player unseen for long is somewhere
+around where they were, not far down a straight line. The x and y axes are independent.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Bools, Floats, Ints
+from edge.columns import Columns
+from edge.geometry import boxes_around, centres, sizes, transform_boxes
+
+SPEED_MEMORY_S = 1.2
+USUAL_SPEED = np.array([1.0, 0.5])
+"""Heights a second, across and down the picture."""
+CENTRE_NOISE = np.array([0.04, 0.035])
+SIZE_NOISE = np.array([0.2, 0.06])
+"""Of the logs of width and height, which arms and crouching change at once."""
+SIZE_DRIFT = np.array([0.25, 0.14])
+"""The same, per root second."""
+TAIL = 4.0
+"""Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
+WIDEST_SPREAD = 5.0
+
+
+@dataclass
+class Filters(Columns):
+    centre_px: Floats
+    velocity_px_s: Floats
+    log_size: Floats
+    # Variances, in heights: of the centre, between centre and velocity, and of the velocity.
+    pp: Floats
+    pv: Floats
+    vv: Floats
+    size_variance: Floats
+
+    @classmethod
+    def start(cls, boxes_px: Floats) -> "Filters":
+        ones = np.ones((len(boxes_px), 2))
+        return cls(
+            centres(boxes_px),
+            ones * 0,
+            np.log(sizes(boxes_px)),
+            ones * CENTRE_NOISE**2,
+            ones * 0,
+            ones * USUAL_SPEED**2,
+            ones * SIZE_NOISE**2,
+        )
+
+    @property
+    def height_px(self) -> Floats:
+        return np.exp(self.log_size[:, 1:])
+
+    @property
+    def boxes_px(self) -> Floats:
+        return boxes_around(self.centre_px, np.exp(self.log_size))
+
+    def advance(self, elapsed_s: float) -> None:
+        fade = np.exp(-elapsed_s / SPEED_MEMORY_S)
+        reach, power = SPEED_MEMORY_S * (1 - fade), USUAL_SPEED**2
+        wander = SPEED_MEMORY_S**2 * (2 * elapsed_s / SPEED_MEMORY_S - 3 + 4 * fade - fade**2)
+        self.centre_px += reach * self.velocity_px_s
+        self.velocity_px_s *= fade
+        self.pp += 2 * reach * self.pv + reach**2 * self.vv + power * wander
+        self.pv = fade * (self.pv + reach * self.vv) + power * (reach * (1 - fade))
+        self.vv = fade**2 * self.vv + power * (1 - fade**2)
+        self.size_variance += SIZE_DRIFT**2 * elapsed_s
+
+    def follow_camera(self, previous_to_current: Floats, size_px: tuple[int, int]) -> None:
+        # Far outside the picture a homography soon diverges, so people there move with its edge.
+        anchor = np.minimum(np.maximum(self.centre_px, 0), size_px)
+        moved = transform_boxes(previous_to_current, np.hstack([anchor - 1, anchor + 1]))
+        self.centre_px += centres(moved) - anchor
+        self.log_size += np.log(np.maximum(moved[:, 3:] - moved[:, 1:2], 0.1) / 2)
+
+    def log_likelihood(self, boxes_px: Floats) -> Floats:
+        """Of each box under each filter, as a density per square height."""
+        variance = np.minimum(self.pp, WIDEST_SPREAD**2) + CENTRE_NOISE**2
+        size_variance = np.minimum(self.size_variance, SIZE_DRIFT**2 * 4) + SIZE_NOISE**2
+        miss = (centres(boxes_px) - self.centre_px[:, None]) ** 2 @ (
+            1 / (variance * self.height_px**2)
+        )[..., None]
+        size_miss = (np.log(sizes(boxes_px)) - self.log_size[:, None]) ** 2 @ (1 / size_variance)[
+            ..., None
+        ]
+        spread = np.log(variance * size_variance / SIZE_NOISE**2).sum(axis=1, keepdims=True) / 2
+        return (
+            -(TAIL / 2 + 1) * np.log((1 + miss[..., 0] / TAIL) * (1 + size_miss[..., 0] / TAIL))
+            - spread
+            - np.log(2 * np.pi)
+        )
+
+    def correct(self, rows: Ints | Bools, boxes_px: Floats, doubt: Floats) -> None:
+        """`doubt` multiplies each box's noise variance."""
+        pp, pv, size_variance = self.pp[rows], self.pv[rows], self.size_variance[rows]
+        total = pp + doubt[:, None] * CENTRE_NOISE**2
+        surprise = (centres(boxes_px) - self.centre_px[rows]) / total
+        self.centre_px[rows] += pp * surprise
+        self.velocity_px_s[rows] += pv * surprise
+        kept = 1 - pp / total
+        self.vv[rows] -= pv**2 / total
+        self.pp[rows], self.pv[rows] = pp * kept, pv * kept
+        gain = size_variance / (size_variance + doubt[:, None] * SIZE_NOISE**2)
+        self.log_size[rows] += gain * (np.log(sizes(boxes_px)) - self.log_size[rows])
+        self.size_variance[rows] = size_variance * (1 - gain)
