@@ -101,7 +101,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_status
     except OSError as error:
         print(
-            f"courtside: {error.filename or 'a file'}: {error.strerror}. Check the path and the disk.",
+            f"courtside: {error.filename or 'a file'}: {error.strerror}. Check the path and the "
+            "disk.",
             file=sys.stderr,
         )
         return UserError.exit_status if error.filename else CourtsideError.exit_status

@@ -67,7 +67,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     budget: Annotated[
         Annotated[float, Meta(ge=0.05, le=64)] | None,
         _about(
-            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on files, what keeps up when live)",
+            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on files, what "
+            "keeps up when live)",
             "N",
             "a number from 0.05 to 64",
         ),
@@ -117,7 +118,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     broker: Annotated[
         str | None,
         _about(
-            "an mqtt://, mqtts://, ws:// or wss:// URL, or none (default: localhost's, else an embedded one)",
+            "an mqtt://, mqtts://, ws:// or wss:// URL, or none (default: localhost's, else an "
+            "embedded one)",
             "URL",
         ),
     ] = None

@@ -1,8 +1,11 @@
 """Boxes and homographies. A box is left, top, right, bottom; pixel i spans i to i + 1."""
 
+from typing import Any
+
+import cv2
 import numpy as np
 
-from edge.arrays import Floats
+from edge.arrays import Floats, Ints
 
 
 def centres(boxes: Floats) -> Floats:
@@ -29,6 +32,11 @@ def boxes_around(centre: Floats, size: Floats) -> Floats:
     return np.concatenate([centre - size / 2, centre + size / 2], axis=-1)
 
 
+def clipped(points_or_boxes: Floats, size_px: tuple[int, int]) -> Floats:
+    """To the picture. Several times quicker than `clip` on a frame's few rows."""
+    return np.minimum(np.maximum(points_or_boxes, 0), size_px * (points_or_boxes.shape[-1] // 2))
+
+
 def intersections(a: Floats, b: Floats) -> Floats:
     """The area that each box of `a` shares with each of `b`."""
     sides = np.minimum(a[:, None, 2:], b[:, 2:]) - np.maximum(a[:, None, :2], b[:, :2])
@@ -39,6 +47,12 @@ def intersections(a: Floats, b: Floats) -> Floats:
 def iou(a: Floats, b: Floats) -> Floats:
     shared = intersections(a, b)
     return shared / (areas(a)[:, None] + areas(b) - shared + 1e-9)
+
+
+def without_duplicates(boxes: Floats, scores: Floats, most_iou: float) -> Ints:
+    """Greedy suppression: the rows to keep, strongest first."""
+    rectangles: Any = np.hstack([boxes[:, :2], sizes(boxes)])
+    return np.array(cv2.dnn.NMSBoxes(rectangles, scores.tolist(), 0, most_iou), np.intp)
 
 
 def distances(a: Floats, b: Floats) -> Floats:

@@ -37,5 +37,5 @@ class Pipeline:
         court = self.court.update(frame, motion)
         expected = self.tracker.predict(frame, motion)
         tracks = self.tracker.update(frame, self.detector.detect(frame, court, expected, budget))
-        self._people_px = tracks.people.boxes_px
+        self._people_px = tracks.boxes_px
         return tracks

@@ -90,7 +90,9 @@ class TrackSet:
     """One frame's result, with a row for each published track."""
 
     ids: Ints
-    people: People
+    boxes_px: Floats
+    scores: Floats
+    joints_px: Floats
     velocities_px_s: Floats  # with the camera's movement removed
     predicted: Bools
     teams: Sequence[Team | None]

@@ -4,36 +4,40 @@ Options that this tool does not know go to `courtside run`.
 """
 
 import argparse
-import tempfile
+import csv
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
+import numpy as np
+from msgspec import structs
 
 from edge import cli
 from edge.arrays import Floats
 from edge.capture.opening import open_source
+from edge.capture.source import Source
 from edge.config import Config
+from edge.geometry import iou
+from edge.matching import best_pairs
+from edge.publish.messages import Tracks
 from edge.session import Session
-from tools.scoring import Scores, read_rows, score
+from tools.scoring import Scores, corners, read_rows, score
 
 
 def sequences(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.rglob("seqinfo.ini"))
 
 
-def track(sequence: Path, config: Config, every: int = 1) -> Floats:
-    source = open_source(str(sequence), needs_pictures=not config.detections)
-    source = replace(source, frames=(f for f in source.frames if (f.number - 1) % every == 0))
-    with tempfile.TemporaryDirectory() as folder:
-        mot = Path(folder) / "tracks.txt"
-        with ExitStack() as stack:
-            for _ in Session(
-                msgspec.structs.replace(config, mot=mot, broker="none"), source, stack
-            ).play():
-                pass
-        return read_rows(mot)
+def published(source: Source, config: Config) -> list[Tracks]:
+    with ExitStack() as stack:
+        return list(Session(structs.replace(config, broker="none"), source, stack).play())
+
+
+def as_rows(messages: list[Tracks]) -> Floats:
+    return np.reshape(
+        [(m.frame, track.id, *track.box) for m in messages for track in m.tracks], (-1, 6)
+    )
 
 
 def truth(sequence: Path, every: int = 1) -> Floats:
@@ -43,17 +47,29 @@ def truth(sequence: Path, every: int = 1) -> Floats:
 
 def evaluate(folder: Path, config: Config, boxes: str | None = None, every: int = 1) -> Scores:
     """`boxes` names a file in each sequence to use in place of the detector."""
-    return score(
-        (
-            truth(sequence, every),
-            track(
-                sequence,
-                msgspec.structs.replace(config, detections=sequence / boxes if boxes else None),
-                every,
-            ),
-        )
-        for sequence in sequences(folder)
-    )
+    runs = []
+    for sequence in sequences(folder):
+        source = open_source(str(sequence), needs_pictures=not boxes)
+        source = replace(source, frames=(f for f in source.frames if (f.number - 1) % every == 0))
+        settings = structs.replace(config, detections=sequence / boxes if boxes else None)
+        runs.append((truth(sequence, every), as_rows(published(source, settings))))
+    return score(runs)
+
+
+def teams_right(sequence: Path, config: Config) -> float:
+    """Percent of matched boxes, by the site's `identities.csv`. No team counts as wrong."""
+    with (sequence.parent / "identities.csv").open() as file:
+        team_of = {int(row["id"]): row["team"] for row in csv.DictReader(file)}
+    labels, pairs = truth(sequence), Counter[tuple[str, str | None]]()
+    for message in published(open_source(str(sequence)), config):
+        here = labels[labels[:, 0] == message.frame]
+        for row, column in zip(
+            *best_pairs(iou(corners(here), corners(as_rows([message]))) - 0.5), strict=True
+        ):
+            pairs[team_of[here[row, 1]], message.tracks[column].team] += 1
+    one, other = set(team_of.values()) - {"referee"}
+    players = max(pairs[one, "a"] + pairs[other, "b"], pairs[one, "b"] + pairs[other, "a"])
+    return 100 * (players + pairs["referee", "referee"]) / pairs.total()
 
 
 def main() -> None:
@@ -63,10 +79,13 @@ def main() -> None:
     )
     parser.add_argument("--boxes", help="a file in each sequence, such as det/det.txt")
     parser.add_argument("--every", type=int, default=1, help="use only every Nth frame")
+    parser.add_argument("--teams", action="store_true", help="also score the teams")
     arguments, options = parser.parse_known_args()
     config, _ = cli.parse(["run", *options])
     for folder in arguments.folders:
         print(folder.name, evaluate(folder, config, arguments.boxes, arguments.every), flush=True)
+        if arguments.teams:
+            print(f"{folder.name} teams right {teams_right(folder, config):.1f}", flush=True)
 
 
 if __name__ == "__main__":

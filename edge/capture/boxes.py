@@ -1,5 +1,6 @@
 """MOTChallenge rows, as programs write them and as spreadsheets save them."""
 
+import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,24 +12,27 @@ from edge.errors import UserError
 
 MOST_BOXES_PER_FRAME = 1000
 COLUMNS = "frame, id, left, top, width, height, score"
+LONGEST_LINE = 1000
 LARGEST_VALUE = 1e9
 
 
 def _cells(line: str) -> list[str]:
-    line = line.replace('"', "")
-    if ";" in line or "\t" in line:  # then a comma is a decimal point
-        return re.split("[;\t]", line.replace(",", "."))
-    return line.split(",") if "," in line else line.split()
+    """Once the line is split, any comma left in a cell is a decimal point."""
+    separator = next((mark for mark in ";\t," if mark in line), " ")
+    (cells,) = csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True)
+    return [cell.strip().replace(",", ".") for cell in cells]
 
 
 def _rows(path: Path) -> Iterator[list[float]]:
     started = skipped = False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
-            cells = [cell.strip() for cell in _cells(line)]
+            cells = _cells(line[:LONGEST_LINE].replace("\0", "?"))
             if not any(cells) or cells[0].startswith("#"):
                 continue
-            if not started and not (len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0])):
+            if not started and not (
+                len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0] + cells[2])
+            ):
                 skipped = True  # a title or a header
                 continue
             started = True
@@ -52,13 +56,17 @@ def _rows(path: Path) -> Iterator[list[float]]:
 
 def read_boxes(path: Path) -> dict[int, Floats]:
     """For each frame that has any, rows of left, top, right, bottom and a score from 0 to 1."""
-    table = np.fromiter(_rows(path), np.dtype((float, 6)))
+    table: Floats = np.fromiter(_rows(path), np.dtype((float, 6)))
     table = table[(table[:, 3:5] > 0).all(axis=1)]
     table = table[np.argsort(table[:, 0], kind="stable")]
     boxes, scores = np.hstack([table[:, 1:3], table[:, 1:3] + table[:, 3:5]]), table[:, 5]
     best = scores.max(initial=-1)
     # -1 throughout is the format's "no score". Some detectors give percentages or raw margins.
-    scores = np.ones_like(scores) if best <= 0 else scores.clip(0) / max(best, 1)
+    scores = (
+        np.ones_like(scores)
+        if best <= 0
+        else scores.clip(0) / (100 if 10 < best <= 100 else max(best, 1))
+    )
     frames, starts, counts = np.unique(table[:, 0], return_index=True, return_counts=True)
     if counts.max(initial=0) > MOST_BOXES_PER_FRAME:
         raise UserError(

@@ -1,11 +1,13 @@
 """PyAV's frames as `Picture`s: upright, progressive and with square pixels."""
 
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
 from av.video.reformatter import ColorRange
 
+from edge.arrays import Image
 from edge.errors import UserError
 from edge.picture import Picture
 
@@ -16,9 +18,14 @@ def check_size(width: int, height: int) -> None:
     least, most = SIDE_RANGE_PX
     if not (least <= width <= most and least <= height <= most):
         raise UserError(
-            f"The picture is {width}x{height}, and each side must be from {least} to {most} pixels. "
+            f"The picture is {width}x{height}, and each side must be from {least} to {most} "
+            "pixels. "
             "Scale the source."
         )
+
+
+def _view(plane: Any) -> Image:
+    return np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1))
 
 
 def to_picture(frame: av.VideoFrame, pixel_aspect: Fraction | None = None) -> Picture:
@@ -36,12 +43,7 @@ def to_picture(frame: av.VideoFrame, pixel_aspect: Fraction | None = None) -> Pi
             src_color_range=ColorRange(frame.color_range),
             dst_color_range=ColorRange.MPEG,
         )
-    y, u, v = (
-        np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1))[
-            ::one_field
-        ]
-        for plane in frame.planes
-    )
+    y, u, v = (_view(plane)[::one_field] for plane in frame.planes)
     if turns:
         y, u, v = (np.ascontiguousarray(np.rot90(plane, turns)) for plane in (y, u, v))
     return Picture(y, u, v, (size[1], size[0]) if turns % 2 else size)

@@ -31,7 +31,8 @@ def open_images(folder: Path, fps: float) -> Source:
     paths = sorted(images, key=_in_counting_order)
     if not paths:
         raise UserError(
-            f"{folder} holds no images. Give a video file, or a folder of {' '.join(IMAGE_SUFFIXES)} files."
+            f"{folder} holds no images. Give a video file, or a folder of "
+            f"{' '.join(IMAGE_SUFFIXES)} files."
         )
     return Source(_image_frames(paths, fps), len(paths), tuple(paths))
 
@@ -81,7 +82,8 @@ def open_sequence(folder: Path, needs_pictures: bool) -> Source:
         return open_images(images, info.positive("frameRate"))
     if needs_pictures:
         raise UserError(
-            f"{folder} has neither video.mp4 nor {images.name}/. Add one, or give boxes with --detections."
+            f"{folder} has neither video.mp4 nor {images.name}/. Add one, or give boxes with "
+            "--detections."
         )
     fps, length = info.positive("frameRate"), int(info.positive("seqLength"))
     size_px = (int(info.positive("imWidth")), int(info.positive("imHeight")))

@@ -20,7 +20,8 @@ def open_source(name: str, *, folder_fps: float = 25, needs_pictures: bool = Tru
         raise UserError("Cameras and streams are not supported yet. Give a video file or a folder.")
     if not path.exists():
         raise UserError(
-            f"{name} does not exist. Give a video file, a folder of images or a MOTChallenge folder."
+            f"{name} does not exist. Give a video file, a folder of images or a MOTChallenge "
+            "folder."
         )
     if not path.is_dir():
         return open_video(path)

@@ -85,7 +85,8 @@ def _frames(path: Path, container: InputContainer, stream: av.VideoStream) -> It
         raise UserError(f"{path} has no frame that can be decoded. Copy or record it again.")
     if time_s + step_s < duration_s - max(SHORTFALL_S, 2 * step_s):
         log.warning(
-            "%s is truncated: it stops at %.1f s of %.1f s. The %d frames before the damage were tracked.",
+            "%s is truncated: it stops at %.1f s of %.1f s. The %d frames before the damage were "
+            "tracked.",
             path,
             time_s + step_s,
             duration_s,
@@ -93,7 +94,8 @@ def _frames(path: Path, container: InputContainer, stream: av.VideoStream) -> It
         )
     elif first_damage:
         log.warning(
-            "%s is damaged or truncated near frame %d. The %d frames that could be decoded were tracked.",
+            "%s is damaged or truncated near frame %d. The %d frames that could be decoded were "
+            "tracked.",
             path,
             first_damage,
             number,

@@ -16,9 +16,12 @@ COLLINEAR_PX = 2.0
 LEAST_BASELINE_VOTES_PX = 90
 STEP_PX = 4
 """Between the candidate positions of a line, and between the pixels that judge them."""
-BAND_STEPS = 3
+BAND_STEPS = 2
+SURROUND_PX, SURROUND_COLOURS = 24, 4
+HUELESS_VALUE = 50
+MOST_BEYOND = 0.6
 HSV_TOLERANCE = (10, 50, 60)
-LEAST_COLOUR_CONTRAST = 0.55
+LEAST_COLOUR_CONTRAST = 0.33
 """With less than this across the far sideline, the surround is not one colour: an NBA court."""
 LEAST_CROWD = 0.45
 
@@ -99,23 +102,23 @@ class _Scan:
         ] > LEAST_CROWD else None
 
 
-def surround_filter(hsv: Image, points: Floats, sideline: Floats) -> Bools:
-    """The pixels of the commonest colour just beyond the dominant sideline, if it is not the floor's."""
+def colour_filters(hsv: Image, points: Floats, sideline: Floats) -> list[Bools]:
+    """The paper sets its filter by hand. These are the candidates: colours along the sideline."""
 
-    def like(colour: Floats) -> Bools:
-        difference = abs(hsv - colour)
+    def like_the_commonest(among: Bools) -> Bools:
+        bins = hsv[among] // HSV_TOLERANCE @ (100, 10, 1)
+        difference = abs(hsv - np.median(hsv[among][bins == np.bincount(bins).argmax()], axis=0))
         difference[:, 0] = np.minimum(difference[:, 0], 180 - difference[:, 0])
+        difference[hsv[:, 2] < HUELESS_VALUE, :2] = 0
         return (difference < HSV_TOLERANCE).all(axis=1)
 
-    def commonest(among: Bools) -> Floats:
-        bins, members, counts = np.unique(
-            hsv[among] // HSV_TOLERANCE @ (100, 10, 1), return_inverse=True, return_counts=True
-        )
-        return np.median(hsv[among][members == counts.argmax()], axis=0)
-
-    floor = like(commonest(points[:, 1] > points[:, 1].mean()))
-    beside = (abs(points @ sideline[:2] + sideline[2]) < BAND_STEPS * STEP_PX) & ~floor
-    return like(commonest(beside)) & ~floor if beside.any() else beside
+    floor = like_the_commonest(points[:, 1] > points[:, 1].mean())
+    beside = (abs(points @ sideline[:2] + sideline[2]) < SURROUND_PX) & ~floor
+    filters: list[Bools] = []
+    while beside.any() and len(filters) < SURROUND_COLOURS:
+        filters.append(like_the_commonest(beside) & ~floor)
+        beside &= ~filters[-1]
+    return filters
 
 
 class BoundaryFinder:
@@ -139,7 +142,7 @@ class BoundaryFinder:
             .reshape(-1, 3)
             .astype(int)
         )
-        lines = self._by_colour(surround_filter(hsv, points, sideline), points, sideline, baseline)
+        lines = self._by_colour(colour_filters(hsv, points, sideline), points, sideline, baseline)
         if not lines:
             people = (
                 cv2.resize(self._people_mask(frame.picture).astype(np.float32), grid).ravel() > 0.5
@@ -148,24 +151,26 @@ class BoundaryFinder:
         return CourtView(np.reshape(lines, (-1, 3)) / (1, 1, scale))
 
     def _by_colour(
-        self, surround: Bools, points: Floats, sideline: Floats, baseline: Floats | None
+        self, filters: list[Bools], points: Floats, sideline: Floats, baseline: Floats | None
     ) -> list[Floats]:
         lines = []
         for line, court_below in ((sideline, True), (sideline, False), (baseline, True)):
-            if line is not None:
-                scan = _Scan(line, points, np.ones(len(points), bool))
-                contrast = scan.colour_contrast(surround) * (1 if court_below else -1)
-                # A boundary leaves the bulk of the picture to the court.
-                contrast[
-                    scan.pixels > 0.6 * len(points)
-                    if court_below
-                    else scan.pixels < 0.75 * len(points)
-                ] = 0
-                if contrast.max() > LEAST_COLOUR_CONTRAST:
-                    lines.append(scan.line(int(contrast.argmax()), court_below))
-                elif not lines:
-                    return []
-        self.method = "colour"
+            if line is None or not filters:
+                continue
+            scan = _Scan(line, points, np.ones(len(points), bool))
+            contrast = np.array([scan.colour_contrast(mask) for mask in filters]) * (
+                1 if court_below else -1
+            )
+            # A boundary leaves the bulk of the picture to the court.
+            shut_out = scan.pixels / len(points) if court_below else 1 - scan.pixels / len(points)
+            contrast[:, shut_out > (MOST_BEYOND if court_below else MOST_BEYOND / 3)] = 0
+            colour, step = np.unravel_index(contrast.argmax(), contrast.shape)
+            if contrast[colour, step] > LEAST_COLOUR_CONTRAST:
+                lines.append(scan.line(int(step), court_below))
+                filters = [filters[colour]]  # the far sideline settles which colour it is
+            elif not lines:
+                break
+        self.method = "colour" if lines else "none"
         return lines
 
     def _by_people(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from edge.arrays import Floats
-from edge.geometry import sizes
+from edge.geometry import clipped, sizes
 from edge.values import CourtView, Detections, Expected, Frame, People
 
 NO_ROWS = np.zeros((0, 5))
@@ -19,7 +19,5 @@ class GivenDetector:
         self, frame: Frame, court: CourtView, expected: Expected, budget: float
     ) -> Detections:
         rows = self._rows_by_frame.get(frame.number, NO_ROWS)
-        people = People.from_boxes(rows[:, :4].clip(0, frame.size_px * 2), rows[:, 4])
-        return Detections(
-            people[(sizes(people.boxes_px) >= 1).all(axis=1)], [(0, 0, *frame.size_px)]
-        )
+        people = People.from_boxes(clipped(rows[:, :4], frame.size_px), rows[:, 4])
+        return Detections(people[sizes(people.boxes_px).min(axis=1) >= 1], [(0, 0, *frame.size_px)])

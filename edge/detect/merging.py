@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from edge.detect.windows import Window
-from edge.geometry import areas, heights, intersections, iou
+from edge.geometry import areas, clipped, heights, intersections, iou
 from edge.matching import best_pairs
 from edge.values import NOBODY, People
 
@@ -30,7 +30,7 @@ def merge(found: Sequence[tuple[Window, People]], size_px: tuple[int, int]) -> P
     regions = np.array([window.region for window, _ in found], float)
     # Someone cut by a window's edge is left to a window that holds them with room to spare.
     roomy = boxes + heights(boxes)[:, None] * (-0.15, -0.15, 0.15, 0.15)
-    roomy = roomy.clip(0, size_px * 2)
+    roomy = clipped(roomy, size_px)
     holds = intersections(roomy, regions) >= 0.999 * areas(roomy)[:, None]
     usable = ~cut
 

@@ -71,8 +71,10 @@ class Network:
             (self._input,) = probe.get_input_details()
         except (ValueError, RuntimeError):
             raise UserError(
-                f"{path} is not a model that Courtside can run. Give a .tflite file that takes a colour "
-                f"image of any size and returns {HEATMAPS} heatmaps and {FIELDS} affinity fields at stride "
+                f"{path} is not a model that Courtside can run. Give a .tflite file that takes a "
+                "colour "
+                f"image of any size and returns {HEATMAPS} heatmaps and {FIELDS} affinity fields "
+                "at stride "
                 f"{STRIDE_PX}, or leave --model out."
             ) from None
         self.has_person_heads = len(self._outputs) == len(OWN_OUTPUTS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.detect.merging import merge
-from edge.detect.network import PERSON, Network
+from edge.detect.network import PERSON, PLAYING, Network
 from edge.detect.people import find_people
 from edge.detect.windows import WINDOW_PX, Window, region_around, tiles
 from edge.geometry import centres
@@ -15,9 +15,9 @@ from edge.picture import Picture
 from edge.values import CourtView, Detections, Expected, Frame, People
 
 OVERLAP = 0.5
-LEAST_SCORE = 0.35
+LEAST_SCORE = 0.42
 MOST_REFINED = 40
-CROWD_EVIDENCE = 0.12
+CROWD_EVIDENCE = 0.08
 
 
 def coarse_window(picture: Picture) -> Window:
@@ -26,9 +26,12 @@ def coarse_window(picture: Picture) -> Window:
 
 
 def people_mask(network: Network, picture: Picture) -> Floats:
-    """Where people stand thick, at a coarse resolution. It stands in for the paper's CRF and HOG."""
+    """Where people stand thick, at a coarse resolution. In place of the paper's CRF and HOG."""
     maps = network.run(picture, Window.costing(picture.whole, 2))
-    evidence = 1 - maps.joints[..., -1] if maps.people is None else maps.people[..., PERSON]
+    if maps.people is None:
+        evidence = 1 - maps.joints[..., -1]
+    else:
+        evidence = maps.people[..., PERSON] * (1 - maps.people[..., PLAYING])
     return cv2.blur(evidence, (3, 3)) > CROWD_EVIDENCE
 
 

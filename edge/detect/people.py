@@ -1,13 +1,12 @@
 """People from the network's own heads: centres, boxes, roles, and the joints along the spine."""
 
-import cv2
 import numpy as np
 
 from edge.arrays import Floats
 from edge.body import JOINT_COUNT, Joint
 from edge.detect.network import PERSON, PLAYING, REFEREE, Maps
 from edge.detect.skeletons import find_skeletons, give_skeletons
-from edge.geometry import iou
+from edge.geometry import iou, without_duplicates
 from edge.values import NOBODY, People
 
 LEAST_SCORE = 0.15
@@ -45,13 +44,9 @@ def find_people(maps: Maps, *, everyone: bool, skeletons: bool) -> People:
         return NOBODY
     scores = heat[rows, columns]  # of every warm cell: two who overlap may share a single peak
     sides = np.exp(maps.box[rows, columns])
-    corner = np.column_stack([columns, rows]) + 0.5 - sides[:, :2]
-    size = sides[:, :2] + sides[:, 2:]
-    kept = np.array(
-        cv2.dnn.NMSBoxes(np.hstack([corner, size]), scores, LEAST_SCORE, DUPLICATE_IOU), int
-    )
+    boxes = np.array([columns, rows, columns, rows]).T + 0.5 + sides * (-1, -1, 1, 1)
+    kept = without_duplicates(boxes, scores, DUPLICATE_IOU)
     # Every cell near a centre votes on its box, which steadies the edges.
-    boxes = np.hstack([corner, corner + size])
     votes = (iou(boxes[kept], boxes) > SAME_BOX_IOU) * scores**2
     boxes = votes @ boxes / votes.sum(axis=1, keepdims=True)
     window = maps.window
@@ -64,7 +59,7 @@ def find_people(maps: Maps, *, everyone: bool, skeletons: bool) -> People:
         window.to_source(_spines(maps, boxes)),
         np.full((len(kept), JOINT_COUNT, 2), np.nan, np.float32),
     )
-    return give_skeletons(people, find_skeletons(maps)) if skeletons else people
+    return give_skeletons(people, maps) if skeletons else people
 
 
 def _spines(maps: Maps, boxes: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.detect.windows import WINDOW_AREA_PX, Window, area_px, region_around, tiles
-from edge.geometry import areas, centres, heights, intersections, sizes
+from edge.geometry import areas, centres, clipped, heights, intersections, sizes
 from edge.values import Expected, Frame
 
 BEST_HEIGHT_PX = 80
@@ -52,8 +52,8 @@ class Planner:
 
     def plan(
         self, frame: Frame, expected: Expected, floor_px: Floats | None, budget: float
-    ) -> list[Window]:
-        """The coarse pass comes first, if there is one. `floor_px` is the box around the floor."""
+    ) -> tuple[Window | None, list[Window]]:
+        """The coarse pass, if one is due, and the closer looks. `floor_px` bounds the floor."""
         elapsed_s, self._time_s = frame.time_s - self._time_s, frame.time_s
         boxes = expected.boxes_px
         if len(boxes):
@@ -66,17 +66,19 @@ class Planner:
         coarse = self._coarse_window(area, cost, frame.size_px)
         self._credit = min(self._credit, max(coarse.cost, DETAIL_COST)) + budget * (1 - sweep_share)
         self._sweep_credit = min(self._sweep_credit, DETAIL_COST) + budget * sweep_share
-        windows = []
-        if self._credit >= coarse.cost:
+        due, details = self._credit >= coarse.cost, []
+        if due:
             affordable = min(int((self._credit - coarse.cost) / DETAIL_COST), MOST_REFINEMENTS)
             if coarse.cost > 0.75 * budget:
                 affordable = 0  # a refinement now would starve the next frame's coarse pass
-            windows = [coarse, *self._refinements(frame.size_px, expected, coarse, affordable)]
-            self._credit -= sum(window.cost for window in windows)
+            details = self._refinements(frame.size_px, expected, coarse, affordable)
+            self._credit -= coarse.cost + len(details) * DETAIL_COST
         if self._sweep_credit >= DETAIL_COST:
             self._sweep_credit -= DETAIL_COST
-            windows.append(self._next_sweep(frame.size_px, floor_px if len(boxes) else None))
-        return windows
+            # What the coarse pass leaves out: the rest of the floor, or else all that is beyond it.
+            partial = len(boxes) and sweep_share > SWEEP_SHARE
+            details.append(self._next_sweep(frame.size_px, floor_px if partial else None))
+        return coarse if due else None, details
 
     def _coarse_needs(
         self,
@@ -89,23 +91,23 @@ class Planner:
         """The area to cover, what to spend on it, and the sliding window's share of the budget."""
         whole, height_px = np.array([0, 0, *size_px], float), self.height_px
         if height_px is None or not len(boxes_px):
-            most = areas(whole) * MOST_SCALE**2 / WINDOW_AREA_PX
+            most = float(areas(whole)) * MOST_SCALE**2 / WINDOW_AREA_PX
             share = SWEEP_SHARE if math.isinf(elapsed_s) else BLIND_SWEEP_SHARE
             return whole, min(max(budget * (1 - share), LEAST_LOOK), most), share
 
         def cost(area: Floats, wanted_px: float) -> float:
             return float(areas(area)) * min(wanted_px / height_px, MOST_SCALE) ** 2 / WINDOW_AREA_PX
 
-        players = _hull(boxes_px + heights(boxes_px)[:, None] * TRACK_MARGIN).clip(0, size_px * 2)
+        players = clipped(_hull(boxes_px + heights(boxes_px)[:, None] * TRACK_MARGIN), size_px)
         court = (
             whole
             if floor_px is None
             else _hull(np.array([players, floor_px + height_px * FLOOR_MARGIN]))
         )
-        court = court.clip(0, size_px * 2)
+        court = clipped(court, size_px)
         if cost(court, LEAST_HEIGHT_PX) <= budget:
             return court, min(cost(court, BEST_HEIGHT_PX), budget * (1 - SWEEP_SHARE)), SWEEP_SHARE
-        share = BLIND_SWEEP_SHARE * (1 - 0.8 * min(areas(players) / areas(court), 1))
+        share = BLIND_SWEEP_SHARE * (1 - 0.8 * min(float(areas(players) / areas(court)), 1))
         allowance = budget * (1 - share)
         saved_up = allowance * max(SLOWEST_PASS_S // max(elapsed_s, 1e-3), 1)
         least = min(cost(players, LEAST_HEIGHT_PX), saved_up)
@@ -150,7 +152,7 @@ class Planner:
         )
         while len(windows) < count and need.max() > 0.2:
             neediest = need.argmax()
-            height_px = heights(boxes[neediest])
+            height_px = float(heights(boxes[neediest]))
             near = np.hypot(*(centres(boxes) - centres(boxes[neediest])).T) < 0.7 * height_px
             windows.append(
                 self._detail(centres(_hull(boxes[near])), REFINE_HEIGHT_PX / height_px, size_px)
@@ -167,7 +169,7 @@ class Planner:
         area = (
             np.array([0, 0, *size_px])
             if floor_px is None
-            else (floor_px + small_px * FLOOR_MARGIN).clip(0, size_px * 2)
+            else clipped(floor_px + small_px * FLOOR_MARGIN, size_px)
         )
         span = self._detail_span(BEST_HEIGHT_PX / small_px, size_px)
         stops = tiles(region_around(centres(area), sizes(area), size_px), span, 0.35, size_px)

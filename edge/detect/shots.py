@@ -34,9 +34,10 @@ class ShotJudge:
     def cut(self, time_s: float) -> None:
         self.showing_play, self._cut_s, self._agreed_s = False, time_s, -math.inf
 
-    def judge(self, frame: Frame, people: People, floor_share: float) -> None:
+    def judge(self, frame: Frame, people: People, floor_area_px: float) -> None:
         """From a pass that saw the whole court."""
         width, height = frame.size_px
+        floor_share = floor_area_px / (width * height)
         tall = np.sort(heights(people.boxes_px[people.scores > SURE_SCORE])) / math.sqrt(
             width * height * 9 / 16
         )

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.arrays import Floats, Ints
+from edge.arrays import Bools, Floats, Ints
 from edge.body import JOINT_COUNT, LIMBS, Joint
 from edge.detect.network import Maps
-from edge.geometry import iou
+from edge.geometry import iou, sizes
 from edge.matching import best_pairs
 from edge.values import People
 
@@ -16,7 +16,10 @@ MOST_PEAKS = 1500
 """Bounds the pairs to score when a model answers with noise."""
 LEAST_AFFINITY = 0.15
 LEAST_JOINTS = 4
-LONGEST_LIMB_CELLS = 20
+TALLEST_CELLS = 45
+LONGEST_LIMB = np.array([0.5, 0.36, 0.36] * 2 + [0.2, 0.3, 0.3, 0.25] * 2 + [0.25] + [0.1] * 4)
+"""In heights of the person's box."""
+BOX_SLACK_CELLS = 0.5
 LIMB_SAMPLES = np.linspace(0.1, 0.9, 7)[:, None]
 # Without the two from shoulder to ear, the limbs form a tree, listed from the neck outwards.
 TREE = [
@@ -44,11 +47,11 @@ def find_peaks(heat: Floats) -> tuple[Ints, Floats, Floats]:
     return joint[peaks], np.column_stack([column, row])[peaks] + 0.5 + offset, around[peaks, 4]
 
 
-def _affinities(maps: Maps, joint: Ints, cells: Floats) -> Floats:
+def _affinities(maps: Maps, joint: Ints, cells: Floats, stature: Floats) -> Floats:
     """For every two peaks that a limb could join, how well the field between them agrees."""
     limbs = LIMB_BETWEEN[joint[:, None], joint]
     a, b = np.nonzero(limbs >= 0)
-    near = np.hypot(*(cells[b] - cells[a]).T) < LONGEST_LIMB_CELLS
+    near = np.hypot(*(cells[b] - cells[a]).T) < LONGEST_LIMB[limbs[a, b]] * stature[a, b] + 1
     a, b = a[near], b[near]
     span = cells[b] - cells[a]
     rows, columns = maps.fields.raw.shape[:2]
@@ -63,9 +66,27 @@ def _affinities(maps: Maps, joint: Ints, cells: Floats) -> Floats:
     return affinity * (affinity > LEAST_AFFINITY)
 
 
-def find_skeletons(maps: Maps) -> People:
+def _within(points: Floats, boxes: Floats, slack: float) -> Bools:
+    """For each point, in any shape of array, and each box."""
+    points = points[..., None, :]
+    return np.asarray(
+        ((points >= boxes[:, :2] - slack) & (points <= boxes[:, 2:] + slack)).all(axis=-1)
+    )
+
+
+def find_skeletons(maps: Maps, boxes_px: Floats | None = None) -> People:
+    """Given people's boxes, a limb must lie within one, and be in proportion to it."""
     joint, cells, strength = find_peaks(maps.joints[..., :JOINT_COUNT])
-    affinity = _affinities(maps, joint, cells)
+    stature = np.broadcast_to(TALLEST_CELLS, (len(joint), len(joint)))
+    if boxes_px is not None:
+        boxes = maps.window.to_cells(boxes_px.reshape(-1, 2)).reshape(-1, 4)
+        inside = _within(cells, boxes, BOX_SLACK_CELLS)
+        joint, cells, strength, inside = (
+            a[inside.any(axis=1)] for a in (joint, cells, strength, inside)
+        )
+        shared = inside.astype(np.float32)
+        stature = (shared * sizes(boxes).max(axis=1)) @ shared.T / np.maximum(shared @ shared.T, 1)
+    affinity = _affinities(maps, joint, cells, stature) * np.sqrt(strength[:, None] * strength)
     owner = np.arange(len(joint))
     for start, end in LIMBS[TREE]:
         parents, children = np.flatnonzero(joint == start), np.flatnonzero(joint == end)
@@ -83,14 +104,21 @@ def find_skeletons(maps: Maps) -> People:
     return replace(People.from_boxes(boxes, scores), joints_px=joints_px)
 
 
-def give_skeletons(people: People, skeletons: People) -> People:
+def give_skeletons(people: People, maps: Maps) -> People:
     """Each person gets the skeleton that fits their box best, if any does."""
+    skeletons = find_skeletons(maps, people.boxes_px)
     joints = skeletons.joints_px
-    boxes = people.boxes_px[:, None, None]
-    inside = ((joints >= boxes[..., :2]) & (joints <= boxes[..., 2:])).all(axis=3).sum(axis=2)
-    share = inside / np.isfinite(joints[..., 0]).sum(axis=1)
-    fit = (share > 0.6) * (share + iou(people.boxes_px, skeletons.boxes_px) + skeletons.scores)
+    inside = _within(joints, people.boxes_px, BOX_SLACK_CELLS * maps.window.cell_px[1]).transpose(
+        2, 0, 1
+    )
+    share = inside.sum(axis=2) / np.isfinite(joints[..., 0]).sum(axis=1)
+    fit = (
+        (share > 0.5)
+        * share
+        * (iou(people.boxes_px, skeletons.boxes_px) + skeletons.scores)
+        * people.scores[:, None]
+    )
     rows, columns = best_pairs(fit)
     given = np.full((len(people), JOINT_COUNT, 2), np.nan)
-    given[rows] = joints[columns]
+    given[rows] = np.where(inside[rows, columns, :, None], joints[columns], np.nan)
     return replace(people, joints_px=given)

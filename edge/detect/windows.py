@@ -88,7 +88,9 @@ def region_around(
 
 def _span_around(centre: float, span: float, size: int) -> tuple[int, int]:
     length = min(max(round(span / 4) * 4, 4), size)
-    start = min(max(round((centre - length / 2) / 4) * 4, 0), size - length)
+    start = max(round((centre - length / 2) / 4) * 4, 0)
+    if start > size - length - 4:  # a sliver left at the edge would pass for an inner edge
+        start = size - length
     return start, start + length
 
 

@@ -30,7 +30,21 @@ KEEP_EVERY_S = 0.095
 LEAST_SHOT_S = 0.6
 """A transition is one cut, however many frames it upsets."""
 FLASH_LEVELS = 25
+BLACK_LEVEL = 20
 LONGEST_FLASH_S = 0.3
+
+
+def _share_alike(earlier: Floats, now: Floats, earlier_to_now: Floats) -> float:
+    """Each block is correlated alone, so players, graphics and lighting spoil only their own."""
+    moved = cv2.warpPerspective(earlier, earlier_to_now, THUMBNAIL, borderValue=np.nan)
+    blocks = np.array([moved, now]).reshape(2, BLOCKS[1], BLOCK_PX, BLOCKS[0], BLOCK_PX)
+    blocks = blocks.transpose(1, 3, 0, 2, 4).reshape(-1, 2, BLOCK_PX**2)
+    blocks -= blocks.mean(axis=2, keepdims=True)
+    aa, ab, _, bb = (blocks @ blocks.transpose(0, 2, 1)).reshape(-1, 4).T
+    textured = np.maximum(aa, bb) > FLAT_VARIANCE * BLOCK_PX**2  # false where a pan left NaN
+    if textured.sum() < len(blocks) / 5:
+        return 1.0
+    return float((ab > ALIKE_CORRELATION * np.sqrt(aa * bb))[textured].mean())
 
 
 @dataclass
@@ -40,17 +54,8 @@ class _Glimpse:
     colours: Floats
     to_now: Floats = field(default_factory=lambda: np.eye(3))
 
-    def share_alike(self, now: Floats) -> float:
-        """Each block is correlated alone, so players, graphics and lighting spoil only their own."""
-        moved = cv2.warpPerspective(self.grey, self.to_now, THUMBNAIL, borderValue=np.nan)
-        blocks = np.array([moved, now]).reshape(2, BLOCKS[1], BLOCK_PX, BLOCKS[0], BLOCK_PX)
-        blocks = blocks.transpose(1, 3, 0, 2, 4).reshape(-1, 2, BLOCK_PX**2)
-        blocks -= blocks.mean(axis=2, keepdims=True)
-        aa, ab, _, bb = (blocks @ blocks.transpose(0, 2, 1)).reshape(-1, 4).T
-        textured = np.maximum(aa, bb) > FLAT_VARIANCE * BLOCK_PX**2  # false where a pan left NaN
-        if textured.sum() < len(blocks) / 5:
-            return 1.0
-        return float((ab > ALIKE_CORRELATION * np.sqrt(aa * bb))[textured].mean())
+    def is_unlike(self, now: "_Glimpse") -> bool:
+        return _share_alike(self.grey, now.grey, self.to_now) < DISSOLVE_SHARE
 
     def has_other_colours(self, now: "_Glimpse") -> bool:
         return cv2.compareHist(self.colours, now.colours, cv2.HISTCMP_INTERSECT) < 1 - NEW_COLOURS
@@ -80,51 +85,50 @@ def _is_blend(glimpses: list[_Glimpse]) -> bool:
 class CutDetector:
     def __init__(self) -> None:
         self._earlier: deque[_Glimpse] = deque()
-        self._previous: _Glimpse | None = None
-        self._unsteady_s = -np.inf
-        self._flash_s: float | None = None
-        self._cut_s = -np.inf
+        self._previous: Image | None = None
+        self._brightness = 0.0
+        self._unsteady_s = self._cut_s = -np.inf
+        self._glitch_s: float | None = None
 
-    def is_flash(self, grey: Image, time_s: float) -> bool:
-        """Suddenly brighter, and darker nowhere: a new shot would be darker somewhere."""
-        if (
-            self._previous is None
-            or cv2.mean(grey)[0] < cv2.mean(self._previous.grey)[0] + FLASH_LEVELS
-        ):
+    def is_glitch(self, grey: Image, time_s: float) -> bool:
+        """A flash, which is darker nowhere as a new shot would be, or a moment of black."""
+        brightness = cv2.mean(grey)[0]
+        if self._previous is None or abs(brightness - self._brightness) < FLASH_LEVELS:
             return False
-        darker = np.mean(_thumbnail(grey) < self._previous.grey - FLASH_LEVELS)
-        self._flash_s = self._flash_s or time_s
-        return bool(darker < 0.03 and time_s - self._flash_s < LONGEST_FLASH_S)
+        darker = np.mean(_thumbnail(grey) < _thumbnail(self._previous) - FLASH_LEVELS)
+        self._glitch_s = self._glitch_s or time_s
+        brief = time_s - self._glitch_s < LONGEST_FLASH_S
+        return brief and bool(darker < 0.03 or brightness < BLACK_LEVEL)
 
-    def is_cut(self, picture: Picture, grey: Image, move: Floats, time_s: float) -> bool:
-        """`move` is in `grey`'s pixels."""
+    def is_cut(
+        self, picture: Picture, grey: Image, move: Floats, time_s: float, unbroken: bool = False
+    ) -> bool:
+        """`move` is in `grey`'s pixels. `unbroken` vouches that only a dissolve is possible."""
         previous, earlier = self._previous, self._earlier
+        self._previous, self._brightness, self._glitch_s = grey, cv2.mean(grey)[0], None
         x, y = THUMBNAIL[0] / grey.shape[1], THUMBNAIL[1] / grey.shape[0]
         step = scaling(x, y) @ move @ scaling(1 / x, 1 / y)
         for glimpse in earlier:
             glimpse.to_now = step @ glimpse.to_now
-        now = _Glimpse(time_s, _thumbnail(grey), np.empty(0))
-        alike = 1.0
-        if previous:
-            previous.to_now = step
-            alike = previous.share_alike(now.grey)
-        changed, steady = False, time_s - self._unsteady_s > STEADY_S
-        if alike < CUT_SHARE or not earlier or time_s - earlier[-1].time_s >= KEEP_EVERY_S:
-            now.colours = _colours(picture)
-            changed = alike < CUT_SHARE and (steady or earlier[-1].has_other_colours(now))
-            earlier.append(now)
-            while time_s - earlier[0].time_s > SLOW_DISSOLVE_S:
-                earlier.popleft()
-            changed = changed or self._has_dissolved(list(earlier))
-        self._previous, self._flash_s = now, None
+        alike, was_steady = 1.0, time_s - self._unsteady_s > STEADY_S
+        if previous is not None and not unbroken:
+            alike = _share_alike(_thumbnail(previous), _thumbnail(grey), step)
         if alike < STEADY_SHARE:
             self._unsteady_s = time_s
-        if changed:
-            self._earlier = deque([now])
-        cut = changed and time_s - self._cut_s >= LEAST_SHOT_S
-        if cut:
-            self._cut_s = time_s
-        return cut
+        if alike >= CUT_SHARE and earlier and time_s - earlier[-1].time_s < KEEP_EVERY_S:
+            return False
+        now = _Glimpse(time_s, _thumbnail(grey), _colours(picture))
+        broken = alike < CUT_SHARE and (was_steady or earlier[-1].has_other_colours(now))
+        earlier.append(now)
+        while time_s - earlier[0].time_s > SLOW_DISSOLVE_S:
+            earlier.popleft()
+        if not (broken or self._has_dissolved(list(earlier))):
+            return False
+        self._earlier = deque([now])
+        if time_s - self._cut_s < LEAST_SHOT_S:
+            return False
+        self._cut_s = time_s
+        return True
 
     @staticmethod
     def _has_dissolved(glimpses: list[_Glimpse]) -> bool:
@@ -134,6 +138,6 @@ class CutDetector:
         recent = min(
             glimpses[:-1], key=lambda glimpse: abs(now.time_s - glimpse.time_s - QUICK_DISSOLVE_S)
         )
-        if recent.has_other_colours(now) and recent.share_alike(now.grey) < DISSOLVE_SHARE:
+        if recent.has_other_colours(now) and recent.is_unlike(now):
             return True
-        return _is_blend(glimpses) and glimpses[0].share_alike(now.grey) < DISSOLVE_SHARE
+        return _is_blend(glimpses) and glimpses[0].is_unlike(now)

@@ -1,5 +1,7 @@
 """Camera movement between frames, from corners followed on a small grey picture."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -13,9 +15,11 @@ GRID = (10, 6)
 """One corner a cell, so that a score graphic, all corners, has no more say than its area."""
 LEAST_INLIERS = 10
 FRESH_CORNERS_S = 0.5
+UNBROKEN_SHARE = 0.85
+"""With this many corners followed there was no hard cut, and looking for one is saved."""
 STILL_PX = 0.1
 INLIER_PX = 0.7
-FLOW = {
+FLOW: dict[str, Any] = {
     "winSize": (12, 12),
     "maxLevel": 3,
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
@@ -33,10 +37,10 @@ def find_corners(grey: Image, hidden: Floats) -> Floats:
     height, width = (half.shape[0] - 6) // rows, (half.shape[1] - 6) // columns
     if min(height, width) < 1:
         return np.zeros((0, 2), np.float32)
-    cells = quality[3 : 3 + rows * height, 3 : 3 + columns * width].reshape(
+    grid = quality[3 : 3 + rows * height, 3 : 3 + columns * width].reshape(
         rows, height, columns, width
     )
-    cells = cells.transpose(0, 2, 1, 3).reshape(rows * columns, -1)
+    cells = grid.transpose(0, 2, 1, 3).reshape(rows * columns, -1)
     (row, column), (y, x) = (
         np.divmod(np.arange(len(cells)), columns),
         np.divmod(cells.argmax(axis=1), width),
@@ -51,7 +55,7 @@ def fit_homography(
     """The homography and its inliers; None if too few agree, or they imply no real camera."""
     if len(before) < LEAST_INLIERS:
         return None
-    homography, mask = cv2.findHomography(before, after, cv2.RANSAC, INLIER_PX, maxIters=200)
+    homography, mask = cv2.findHomography(before, after, cv2.USAC_FAST, INLIER_PX, maxIters=200)
     if homography is None or (inliers := mask.ravel() > 0).sum() < LEAST_INLIERS:
         return None
     picture = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * size
@@ -71,6 +75,7 @@ class Stabiliser:
         self._corners_s = 0.0
         self._last_move = STANDING_STILL
         self._size_px = (0, 0)
+        self._skipped = False
 
     def update(self, frame: Frame, people_px: Floats) -> Motion:
         """`people_px` are the previous frame's boxes: players are not scenery."""
@@ -85,25 +90,31 @@ class Stabiliser:
             self._cuts = CutDetector()
             self._cuts.is_cut(frame.picture, grey, STANDING_STILL, frame.time_s)
             return Motion(cut=previous is not None)
-        if self._cuts.is_flash(grey, frame.time_s):
-            return Motion()  # the next frame is compared with the last good one
+        if self._cuts.is_glitch(grey, frame.time_s):
+            self._skipped = True  # the next frame is compared with the last good one
+            return Motion()
         if (
             len(self._corners) <= 0.6 * self._corners_found
             or frame.time_s - self._corners_s > FRESH_CORNERS_S
         ):
             self._corners = find_corners(previous, people_px * shrink)
             self._corners_found, self._corners_s = len(self._corners), frame.time_s
+        corners = len(self._corners)
         move = self._follow(previous, grey, self._last_move)
         if move is None:  # a whip pan outruns the flow's reach, so find the rough shift first
             (x, y), _ = cv2.phaseCorrelate(previous.astype(np.float32), grey.astype(np.float32))
             move = self._follow(previous, grey, np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]))
+        unbroken = move is not None and len(self._corners) > UNBROKEN_SHARE * corners
         cut = self._cuts.is_cut(
-            frame.picture, grey, STANDING_STILL if move is None else move, frame.time_s
+            frame.picture, grey, STANDING_STILL if move is None else move, frame.time_s, unbroken
         )
+        skipped, self._skipped = self._skipped, False
         if cut or move is None:
             self._restart(grey)
             return Motion(cut=cut)
         self._grey, self._last_move = grey, move
+        if skipped:
+            return Motion()  # this move spans the skipped frames too
         to_grey = previous.shape[1] / previous_px[0]
         return Motion(
             scaling(width / grey.shape[1], width / grey.shape[1]) @ move @ scaling(to_grey, to_grey)

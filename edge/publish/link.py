@@ -61,7 +61,8 @@ class Link:
 
     def _gone(self) -> CourtsideError:
         return CourtsideError(
-            f"The broker at {self._connection.address} stopped taking messages. Restart it and run again."
+            f"The broker at {self._connection.address} stopped taking messages. Restart it and "
+            "run again."
         )
 
     def send(self, kind: str, payload: bytes) -> None:

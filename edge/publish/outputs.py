@@ -49,7 +49,8 @@ def check_paths(config: Config, inputs: Iterable[Path]) -> None:
             or not os.access(path if path.exists() else path.parent, os.W_OK)
         ):
             raise UserError(
-                f"{option} cannot write {path}. Name a file in a folder that exists and is writable."
+                f"{option} cannot write {path}. Name a file in a folder that exists and is "
+                "writable."
             )
         if path.is_file() and path.stat().st_size and _is_recording(path) != (option == "--record"):
             what = "not a recording" if option == "--record" else "a recording"

@@ -20,14 +20,14 @@ FASTEST_PX_S = 32767
 def describe(
     tracks: TrackSet, size_px: tuple[int, int], *, velocity: bool, keypoints: bool
 ) -> list[Track]:
-    corners = np.rint(tracks.people.boxes_px).astype(int)
+    corners = np.rint(tracks.boxes_px).astype(int)
     origins = np.minimum(np.maximum(corners[:, :2], 0), (size_px[0] - 1, size_px[1] - 1))
     boxes = np.hstack([origins, np.maximum(np.minimum(corners[:, 2:], size_px) - origins, 1)])
     rows = zip(
         tracks.ids.tolist(),
         boxes.tolist(),
         tracks.teams,
-        tracks.people.scores.tolist(),
+        tracks.scores.tolist(),
         tracks.predicted.tolist(),
         strict=True,
     )
@@ -43,7 +43,7 @@ def describe(
         ):
             track.velocity_px = (round(x), round(y))
     if keypoints:
-        for track, joints in zip(described, tracks.people.joints_px.tolist(), strict=True):
+        for track, joints in zip(described, tracks.joints_px.tolist(), strict=True):
             track.keypoints = [None if np.isnan(x) else (round(x), round(y)) for x, y in joints]
     return described
 

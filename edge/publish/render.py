@@ -23,7 +23,7 @@ EMPTY_FLOOR = 40
 def _colour(track: Track, team_colours: Mapping[Team, str]) -> tuple[int, ...]:
     if track.team == "referee":
         return (255, 214, 10)
-    if track.team in team_colours:
+    if track.team and track.team in team_colours:
         return tuple(bytes.fromhex(team_colours[track.team][1:]))
     return tuple(round(255 * c) for c in colorsys.hsv_to_rgb(track.id * 0.618 % 1, 0.7, 1))
 
@@ -32,7 +32,7 @@ def annotate(image: Image, message: Tracks, team_colours: Mapping[Team, str]) ->
     unit = max(len(image) / 720, 0.7)
     weight, font = max(round(2 * unit), 1), cv2.FONT_HERSHEY_DUPLEX
     for track in message.tracks:
-        left, top, width, height = track.box
+        left, top = track.box[:2]
         colour = _colour(track, team_colours)
         ink = (20, 20, 20) if sum(colour) > 420 else (255, 255, 255)
         cv2.rectangle(image, track.box, colour, 1 if track.predicted else weight)
@@ -83,7 +83,8 @@ class Renderer:
         else:
             image = np.full((height, width, 3), EMPTY_FLOOR, np.uint8)
         annotate(image, message, team_colours)
-        drawn = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), "yuv420p")
+        planes: Image = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)
+        drawn = av.VideoFrame.from_ndarray(planes, "yuv420p")
         drawn.pts = self._last_pts = max(round(frame.time_s / TICK), self._last_pts + 1)
         drawn.time_base = TICK
         self._container.mux(self._stream.encode(drawn))

@@ -13,14 +13,14 @@ from edge.publish.messages import topic
 def subscribe(
     address: Address, name: str, receive: Callable[[str, str, bytes], None]
 ) -> Connection:
-    """`receive` gets the camera's name, the topic's last level and the payload, in another thread."""
+    """`receive` gets the camera's name, the kind of message and the payload, in paho's thread."""
 
     def on_connect() -> None:
         connection.client.subscribe([(topic(name, "status"), 1), (topic(name, "tracks"), 0)])
 
     def on_message(_: Client, __: Any, message: MQTTMessage) -> None:
         _root, camera, kind = message.topic.split("/")
-        receive(camera, kind, message.payload)
+        receive(camera, kind, bytes(message.payload))
 
     connection = Connection(address, on_connect)
     connection.client.on_message = on_message

@@ -21,7 +21,8 @@ def _foot_px(track: Track) -> str:
 
 def as_line(camera: str, message: Tracks) -> str:
     people = (f"#{t.id}{'/' + t.team if t.team else ''}@{_foot_px(t)}" for t in message.tracks)
-    return f"{camera} frame {message.frame} t={message.t:.2f} {len(message.tracks)} tracks {' '.join(people)}".rstrip()
+    heading = f"{camera} frame {message.frame} t={message.t:.2f} {len(message.tracks)} tracks"
+    return " ".join([heading, *people])
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """A simulated game as a camera sees it, with the exact truth about every frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -29,7 +29,7 @@ class Setup:
     """Follow the play as a broadcast does, or hold the whole court still as a gym camera does."""
     tripod_m: tuple[float, float, float] = (0, 25, 10)
     court: BasketballCourt = FIBA
-    decor: Decor = Decor()
+    decor: Decor = field(default_factory=Decor)
     kits: tuple[Outfit, Outfit, Outfit] = (HOME, AWAY, REFEREE)
 
 

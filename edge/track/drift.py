@@ -9,15 +9,18 @@ LEAST_PEOPLE = 3
 MOST_PEOPLE = 30
 PAN_SPEED = np.array([4.0, 1.0])
 """How fast a pan may change, across and down, in heights a second."""
-STAY_ODDS = 0.5
+BOX_NOISE = 0.08
+STAY_ODDS = 0.47
 """In people. A shift must line up this many more than no shift does."""
 
 
-def common_shift(expected_px: Floats, spread: Floats, seen_px: Floats, elapsed_s: float) -> Floats:
-    """The one shift that best lays the expected boxes on the seen. `spread` is in heights."""
+def common_shift(
+    expected_px: Floats, variance: Floats, seen_px: Floats, elapsed_s: float
+) -> Floats:
+    """The one shift that best lays the expected boxes on the seen. `variance` is in heights."""
     expected_px, spread, seen_px = (
         expected_px[:MOST_PEOPLE],
-        spread[:MOST_PEOPLE],
+        np.sqrt(variance[:MOST_PEOPLE] + BOX_NOISE**2),
         seen_px[:MOST_PEOPLE],
     )
     if min(len(expected_px), len(seen_px)) < LEAST_PEOPLE:

@@ -10,17 +10,17 @@ import numpy as np
 
 from edge.arrays import Bools, Floats, Ints
 from edge.columns import Columns
-from edge.geometry import boxes_around, centres, sizes, transform_boxes
+from edge.geometry import boxes_around, centres, clipped, sizes, transform_boxes
 
-SPEED_MEMORY_S = 1.2
-USUAL_SPEED = np.array([1.0, 0.5])
+SPEED_MEMORY_S = 1.5
+USUAL_SPEED = np.array([0.99, 0.45])
 """Heights a second, across and down the picture."""
-CENTRE_NOISE = np.array([0.04, 0.035])
-SIZE_NOISE = np.array([0.2, 0.06])
+CENTRE_NOISE = np.array([0.048, 0.047])
+SIZE_NOISE = np.array([0.15, 0.087])
 """Of the logs of width and height, which arms and crouching change at once."""
-SIZE_DRIFT = np.array([0.25, 0.14])
+SIZE_DRIFT = np.array([0.37, 0.19])
 """The same, per root second."""
-TAIL = 4.0
+TAIL = 4.4
 """Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
 WIDEST_SPREAD = 5.0
 
@@ -70,7 +70,7 @@ class Filters(Columns):
 
     def follow_camera(self, previous_to_current: Floats, size_px: tuple[int, int]) -> None:
         # Far outside the picture a homography soon diverges, so people there move with its edge.
-        anchor = np.minimum(np.maximum(self.centre_px, 0), size_px)
+        anchor = clipped(self.centre_px, size_px)
         moved = transform_boxes(previous_to_current, np.hstack([anchor - 1, anchor + 1]))
         self.centre_px += centres(moved) - anchor
         self.log_size += np.log(np.maximum(moved[:, 3:] - moved[:, 1:2], 0.1) / 2)
@@ -92,16 +92,16 @@ class Filters(Columns):
             - np.log(2 * np.pi)
         )
 
-    def correct(self, rows: Ints | Bools, boxes_px: Floats, doubt: Floats) -> None:
-        """`doubt` multiplies each box's noise variance."""
+    def correct(self, rows: Ints | Bools, boxes_px: Floats, vagueness: Floats) -> None:
+        """`vagueness` multiplies each box's noise variance."""
         pp, pv, size_variance = self.pp[rows], self.pv[rows], self.size_variance[rows]
-        total = pp + doubt[:, None] * CENTRE_NOISE**2
+        total = pp + vagueness[:, None] * CENTRE_NOISE**2
         surprise = (centres(boxes_px) - self.centre_px[rows]) / total
         self.centre_px[rows] += pp * surprise
         self.velocity_px_s[rows] += pv * surprise
         kept = 1 - pp / total
         self.vv[rows] -= pv**2 / total
         self.pp[rows], self.pv[rows] = pp * kept, pv * kept
-        gain = size_variance / (size_variance + doubt[:, None] * SIZE_NOISE**2)
+        gain = size_variance / (size_variance + vagueness[:, None] * SIZE_NOISE**2)
         self.log_size[rows] += gain * (np.log(sizes(boxes_px)) - self.log_size[rows])
         self.size_variance[rows] = size_variance * (1 - gain)

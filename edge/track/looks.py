@@ -20,7 +20,10 @@ PARTS = {
 }
 SIDE = 5
 LOOK_SIZE = 3 * len(PARTS)
-SHIRT, SHORTS, SHINS = slice(3, 9), slice(9, 12), slice(12, 15)
+KIT = slice(3, 12)
+"""Of a look: chest, waist and shorts."""
+WAIST = slice(3, 6)
+"""Of a kit."""
 USUAL_SPINE = np.array([[0.5, 0.2], [0.5, 0.51], [0.5, 0.89]])
 """As shares of the box, for boxes that come without joints."""
 
@@ -38,7 +41,8 @@ USUAL_SPREAD = np.tile([16.0, 3.0, 3.0], len(PARTS))
 LEARNING_SAMPLES = 600
 SAMPLE_EVERY_S = 0.15
 EVIDENCE = 3.5
-ALIKE = 1.6
+"""How far a look may overrule a position."""
+ALIKE = 2.7
 """The squared distance, per dimension, at which a look says nothing either way."""
 
 
@@ -79,9 +83,12 @@ class LookModel:
             * clarity
         )
 
+    def wants_samples(self, time_s: float) -> bool:
+        return time_s - self._learned_s >= SAMPLE_EVERY_S
+
     def learn(self, differences: Floats, time_s: float) -> None:
         """From clear views of people, less their usual looks."""
-        if time_s - self._learned_s < SAMPLE_EVERY_S or not len(differences):
+        if not len(differences):
             return
         self._learned_s = time_s
         self._samples = min(

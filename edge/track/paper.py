@@ -110,5 +110,13 @@ class PaperTracker:
         self._memory.append(_Remembered(frame.time_s, ids, people.boxes_px, patches))
         ended = sorted(known - self._known_ids())
         return TrackSet(
-            ids, people, velocities, np.zeros(len(ids), bool), [None] * len(ids), ended, self._cut
+            ids,
+            people.boxes_px,
+            people.scores,
+            people.joints_px,
+            velocities,
+            np.zeros(len(ids), bool),
+            [None] * len(ids),
+            ended,
+            self._cut,
         )

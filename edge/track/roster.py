@@ -9,10 +9,14 @@ from edge.geometry import centres
 from edge.track.filter import Filters
 from edge.values import People
 
-SCORE_MEMORY_S = 0.35
-LOOK_MEMORY_S = 6.0
-LEAST_DOUBT, DOUBT_SCORE = 1.0, 0.6
-"""A detection weaker than this score moves the filter less."""
+SCORE_MEMORY_S = 0.39
+LOOK_MEMORY_S = 5.1
+"""Of clear view. Longer follows the lighting more slowly; shorter forgets who someone was."""
+FIRST_LOOK_S = 0.15
+LONGEST_STEP_S = 0.25
+"""No single sighting counts for more time than this."""
+FIRM_SCORE = 0.58
+"""A weaker detection moves the filter less."""
 
 
 @dataclass
@@ -20,10 +24,14 @@ class Roster(Filters):
     id: Ints  # 0 until confirmed
     born_s: Floats
     seen_s: Floats
+    shown_s: Floats  # when last seen well enough to publish
     missed_s: Floats  # how long they have been looked for in vain
     score: Floats  # smoothed
+    travel: Floats  # in heights, from where they first stood
+    roamed: Floats  # the furthest that they have been from there
     look: Floats
     look_weight: Floats  # seconds of clear view
+    doubt: Floats  # log odds, from recent looks, that the track has slid onto someone else
     referee: Floats  # smoothed; NaN if the detector does not say
     team: Ints
     pose_px: Floats  # the joints last seen, from the box's centre
@@ -36,37 +44,43 @@ class Roster(Filters):
             id=np.zeros(count, int),
             born_s=np.full(count, float(time_s)),
             seen_s=np.full(count, float(time_s)),
+            shown_s=np.full(count, float(time_s)),
             missed_s=np.zeros(count),
             score=people.scores.astype(float),
+            travel=np.zeros((count, 2)),
+            roamed=np.zeros(count),
             look=looks,
-            look_weight=0.15 * clarity,
+            look_weight=FIRST_LOOK_S * clarity,
+            doubt=np.zeros(count),
             referee=people.referee.astype(float),
             team=np.full(count, -1),
             pose_px=people.joints_px - centres(people.boxes_px)[:, None],
         )
 
+    def step_s(self, rows: Ints, time_s: float) -> Floats:
+        return np.minimum(time_s - self.seen_s[rows], LONGEST_STEP_S)
+
     def observe(
         self, rows: Ints, people: People, looks: Floats, clarity: Floats, time_s: float
     ) -> None:
-        elapsed_s = np.minimum(time_s - self.seen_s[rows], 0.25)
-        self.correct(
-            rows,
-            people.boxes_px,
-            np.maximum(DOUBT_SCORE / (people.scores + 0.01), LEAST_DOUBT) ** 2,
+        step_s = self.step_s(rows, time_s)
+        self.correct(rows, people.boxes_px, np.maximum(FIRM_SCORE / (people.scores + 0.01), 1) ** 2)
+        self.score[rows] = people.scores + (self.score[rows] - people.scores) * np.exp(
+            step_s / -SCORE_MEMORY_S
         )
-        self.score[rows] += (people.scores - self.score[rows]) * (
-            1 - np.exp(-elapsed_s / SCORE_MEMORY_S)
-        )
-        self._blend_looks(rows, looks, people.referee, elapsed_s * clarity**3)
+        self._blend_looks(rows, looks, people.referee, step_s * clarity**3)
+        self.travel[rows] += (self.velocity_px_s / self.height_px)[rows] * step_s[:, None]
+        np.maximum(self.roamed, np.hypot(*self.travel.T), out=self.roamed)
         self.seen_s[rows], self.missed_s[rows] = time_s, 0
         self.pose_px[rows] = people.joints_px - centres(people.boxes_px)[:, None]
 
     def inherit(self, rows: Ints, earlier: Ints) -> None:
-        """These rows turn out to be those people, come back."""
+        """These rows turn out to be those people, come back. The old rows are left to be pruned."""
         self.id[rows], self.team[rows] = self.id[earlier], self.team[earlier]
         self._blend_looks(
             rows, self.look[earlier], self.referee[earlier], self.look_weight[earlier]
         )
+        self.id[earlier], self.missed_s[earlier] = 0, np.inf
 
     def _blend_looks(self, rows: Ints, looks: Floats, referee: Floats, weight: Floats) -> None:
         total = self.look_weight[rows] + weight

@@ -113,7 +113,10 @@ def _paste_players(
         players = [p for p in people if p.playing == 1 and not p.ignored and p.box[3] < CROP_PX - 2]
         if not players:
             break
-        neighbour, cutout = players[rng.integers(len(players))], cutouts[rng.integers(len(cutouts))]
+        neighbour, cutout = (
+            players[rng.integers(len(players))],
+            cutouts[int(rng.integers(len(cutouts)))],
+        )
         height = neighbour.height * rng.uniform(0.88, 1.18)
         across = rng.normal(0, 0.35 if rng.random() < 0.6 else 1.2)
         foot = np.array([neighbour.box[::2].mean(), neighbour.box[3]])

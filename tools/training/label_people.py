@@ -3,7 +3,6 @@
 The result is model-labelled. It goes in the work folder, where training picks it up.
 """
 
-import argparse
 import json
 from pathlib import Path
 from typing import Any
@@ -112,18 +111,7 @@ def mask_referees(teacher: Any, folder: Path) -> dict[str, list[dict[str, Any]]]
     return labels
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stills", type=Path, default=Path("../shared/data/stills"))
-    parser.add_argument("--work", type=Path, default=Path("build/training"))
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
+def label_people(stills: Path, work: Path) -> None:
     teacher = DetrForObjectDetection.from_pretrained(TEACHER).eval()
     for name, labeller in (("basketball", mask_referees), ("courts", label_courts)):
-        output = arguments.work / f"{name}.json"
-        if not output.exists():
-            output.write_text(json.dumps(labeller(teacher, arguments.stills / name)))
-
-
-if __name__ == "__main__":
-    main()
+        (work / f"{name}.json").write_text(json.dumps(labeller(teacher, stills / name)))

@@ -51,7 +51,9 @@ def _evened(stills: list[Still]) -> list[Still]:
 
 def training_sources(stills: Path, work: Path) -> list[Source]:
     if not (work / "courts.json").exists():
-        raise SystemExit(f"No model labels in {work}: run tools.training.label_people first.")
+        from tools.training.label_people import label_people  # slow to import, and needed once
+
+        label_people(stills, work)
     sets = {name: load(stills / name, "train") for name in ("coco", "athletes", "football")}
     sets |= {
         name: load(stills / name, "train", work / f"{name}.json")

@@ -68,7 +68,7 @@ def read_labels(folder: Path, split: str) -> list[dict[str, Any]]:
 
 
 def read_image(path: Path) -> Image:
-    return cv2.cvtColor(cv2.imdecode(np.fromfile(path, np.uint8), 1), cv2.COLOR_BGR2RGB)
+    return np.asarray(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB))
 
 
 def warp(image: Image, affine: Floats, size: tuple[int, int], halve: bool = True) -> Image:

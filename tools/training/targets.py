@@ -14,7 +14,7 @@ MIN_SIGMA_CELLS = 0.55
 MIN_HEIGHT_PX = 14
 MIN_POSE_HEIGHT_PX = 36
 """Below this, neighbouring joints share a cell and teach nothing."""
-FACE_LIMBS = np.isin(LIMBS, FACE).any(axis=1)
+FACE_LIMBS = np.asarray(np.isin(LIMBS, FACE).any(axis=1))
 
 
 class Regions(NamedTuple):
@@ -46,8 +46,8 @@ class _Canvas:
         self.cells = np.arange(size, dtype=np.float32) + 0.5
         channels = (2, 2, 3, 3, 4, 1, JOINT_COUNT, JOINT_COUNT, 2 * len(LIMBS), len(LIMBS))
         self.maps = maps = Targets(*(np.zeros((n, size, size), np.float32) for n in channels))
-        maps.centres_weight[0] = maps.joints_weight[:] = regions.everyone_boxed
-        maps.fields_weight[:] = regions.everyone_boxed
+        boxed = np.fmax(regions.everyone_boxed, regions.floor)  # nobody on the floor is crowd
+        maps.centres_weight[0] = maps.joints_weight[:] = maps.fields_weight[:] = boxed
         maps.centres_weight[1] = regions.players_boxed
         maps.traits[2] = np.nan_to_num(regions.floor)
         maps.traits_weight[2] = np.isfinite(regions.floor)

@@ -1,0 +1,52 @@
+PYTHON ?= python3
+TOOLS := .venv-tools/bin/python -m
+
+.PHONY: install demo test lint accuracy benchmark train export
+
+install: .venv/installed
+
+demo: .venv/installed
+	.venv/bin/courtside demo
+
+test: .venv/test
+	.venv/bin/pytest
+
+lint: .venv/test .venv/lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+accuracy: .venv-tools/measure .venv-tools/export .venv-tools/test
+	$(TOOLS) pytest tests/measured
+
+benchmark: .venv-tools/measure
+	$(TOOLS) tools.benchmark
+
+# glibc would otherwise hand each step's tensors back to the kernel, and fault them in again.
+train: .venv-tools/train
+	MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=8000000000 \
+	  $(TOOLS) tools.training.train $(ARGS)
+
+export: .venv-tools/train .venv-tools/export
+	$(TOOLS) tools.training.export $(ARGS)
+
+.venv/installed .venv-tools/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(@D)/bin/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/test .venv/lint: .venv/installed
+	.venv/bin/python -m pip install --quiet --group $(@F)
+	touch $@
+
+.venv-tools/test .venv-tools/train .venv-tools/export: .venv-tools/installed
+	$(TOOLS) pip install --quiet --group $(@F)
+	touch $@
+
+# TrackEval and trackers ask for OpenCV's desktop build, which needs libGL and overwrites ours.
+.venv-tools/measure: .venv-tools/installed
+	$(TOOLS) pip install --quiet --group measure
+	$(TOOLS) pip uninstall --quiet --yes opencv-python
+	$(TOOLS) pip install --quiet --force-reinstall --no-deps opencv-python-headless
+	touch $@
