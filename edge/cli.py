@@ -4,9 +4,11 @@ import argparse
 import importlib
 import logging
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -22,8 +24,16 @@ DEMO_SETTINGS = [
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        words = ("<URL>" if "://" in word else word for word in message.split(" "))  # passwords
-        raise UserError(f"{' '.join(words)}. See {self.prog} --help.")
+        without_passwords = re.sub(r"\w*://(.*@)?\S*", "<URL>", message, flags=re.DOTALL)
+        raise UserError(f"{without_passwords}. See {self.prog} --help.")
+
+
+class _Notes(logging.Handler):
+    """Looks `sys.stderr` up each time, so that a progress bar can keep notes above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            print(f"courtside: {record.getMessage()}", file=sys.stderr)
 
 
 def _seconds(text: str) -> float:
@@ -68,11 +78,13 @@ def _parser() -> argparse.ArgumentParser:
             DEMO_SETTINGS,
             "how long to play (default: 15)",
         ),
-        ("watch", "subscribe and show live positions", ("name", "broker"), "stop after this long"),
+        ("watch", "subscribe and show live positions", ("broker",), "stop after this long"),
     ):
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if seconds:
             command.add_argument("--seconds", type=_seconds, metavar="N", help=seconds)
+        if name == "watch":
+            command.add_argument("--name", help="show only this camera (default: all)")
         _add_settings(command, keys)
     return parser
 
@@ -86,9 +98,11 @@ def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, and BLAS would keep a pool of threads spinning past --threads.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    logging.basicConfig(format="courtside: %(message)s", level=logging.WARNING)
+    logging.getLogger().addHandler(_Notes())
     logging.getLogger("edge").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as nohup sets it
+            signal.signal(stop, signal.default_int_handler)
     try:
         settings, arguments = parse(argv)
         importlib.import_module(f"edge.commands.{arguments.command}").main(settings, arguments)

@@ -145,11 +145,15 @@ def about(key: str) -> Meta:
     return meta
 
 
+def user_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises on a file called ~x)
+
+
 def _checked(key: str, value: object, where: str, folder: Path, *, typed: bool) -> Any:
     def to_path(_: type, text: object) -> Path:
         if not isinstance(text, str) or not text or "\0" in text:
             raise ValueError
-        return folder / Path(text).expanduser()
+        return folder / user_path(text)
 
     try:
         checked = msgspec.convert(value, SETTINGS[key].type, strict=typed, dec_hook=to_path)
@@ -178,7 +182,7 @@ def _read_file(path: Path) -> dict[str, Any]:
             raise UserError(f"{path}: there is no key {key!r}. {cure}")
         values[key] = _checked(key, value, f"{path}, key {key}", path.parent, typed=True)
     if "source" in values and "://" not in values["source"]:
-        values["source"] = str(path.parent / Path(values["source"]).expanduser())
+        values["source"] = str(path.parent / user_path(values["source"]))
     return values
 
 

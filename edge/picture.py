@@ -72,9 +72,9 @@ class Picture:
             plane.resized(region, (out.shape[1], out.shape[0]), out)
         return cv2.cvtColor(packed, cv2.COLOR_YUV2RGB_I420)
 
-    def yuv_at(self, points_px: Floats) -> Image:
-        """The colours at a (rows, columns, 2) array of points."""
-        x, y = cv2.split((points_px - 0.5).astype(np.float32))
+    def yuv_at(self, x_px: Floats, y_px: Floats) -> Image:
+        """The colours at two-dimensional arrays of points."""
+        x, y = (np.subtract(axis, 0.5, dtype=np.float32) for axis in (x_px, y_px))
         return cv2.merge([plane.at(x, y) for plane in self._planes])
 
 

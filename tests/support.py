@@ -75,20 +75,27 @@ def recorded(path, kind):
 
 
 def write_video(
-    path, images, fps=10, times_ms=None, container_options=None, prepare=None, **options
+    path,
+    images,
+    fps=10,
+    times_ms=None,
+    container_options=None,
+    prepare=None,
+    tick=Fraction(1, 1000),
+    **options,
 ):
     with av.open(f"file:{path}", "w", options=container_options or {}) as container:
         stream = container.add_stream(
             "libx264", fps, {"preset": "ultrafast", "crf": "18", **options}
         )
         stream.height, stream.width = images[0].shape[:2]
-        stream.codec_context.time_base = Fraction(1, 1000)
+        stream.codec_context.time_base = tick
         if prepare:
             prepare(stream)
         for index, image in enumerate(images):
             frame = av.VideoFrame.from_ndarray(image, "rgb24")
-            frame.pts = times_ms[index] if times_ms else round(1000 * index / fps)
-            frame.time_base = Fraction(1, 1000)
+            frame.pts = times_ms[index] if times_ms else round(index / fps / tick)
+            frame.time_base = tick
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     return path

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.publish.address import Address
-from edge.review.subscriber import subscribe
+from edge.review.subscriber import Inbox
 from tools.footage import footage
 from tools.mosquitto import mosquitto
 
@@ -20,14 +20,11 @@ from tools.mosquitto import mosquitto
 def measure(video: Path, busy: bool) -> str:
     arrivals: list[tuple[float, bytes]] = []
 
-    def receive(camera: str, kind: str, payload: bytes) -> None:
-        if kind == "tracks":
-            arrivals.append((time.time(), payload))
-
     pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0))), sys.executable]
     with ExitStack() as stack:
         broker = stack.enter_context(mosquitto())
-        stack.enter_context(closing(subscribe(Address.parse(broker.url), "+", receive))).open()
+        inbox = stack.enter_context(closing(Inbox(Address.parse(broker.url), "+")))
+        inbox.connection.open()
         if busy:
             stack.callback(
                 stack.enter_context(subprocess.Popen([*pinned, "-c", "while True: pass"])).kill
@@ -37,6 +34,9 @@ def measure(video: Path, busy: bool) -> str:
             [*pinned, "-m", "edge", "run", video, "--realtime", "--broker", broker.url],
             stderr=subprocess.DEVNULL,
         )
+        while (letter := inbox.take(10)) and letter.payload != b"offline":
+            if letter.kind == "tracks":
+                arrivals.append((time.time(), letter.payload))
         peak_mb = os.wait4(run.pid, 0)[2].ru_maxrss * 1024 / 1e6
     delays_ms = [1000 * (arrived - json.loads(payload)["t"]) for arrived, payload in arrivals]
     rate = (len(arrivals) - 1) / (arrivals[-1][0] - arrivals[0][0])

@@ -12,6 +12,7 @@ from edge.errors import UserError
 
 MOST_BOXES_PER_FRAME = 1000
 COLUMNS = "frame, id, left, top, width, height, score"
+CORNER_NAMES = {"x2", "y2", "xmax", "ymax", "right", "bottom"}
 LONGEST_LINE = 1000
 LARGEST_VALUE = 1e9
 
@@ -30,9 +31,11 @@ def _rows(path: Path) -> Iterator[list[float]]:
             cells = _cells(line[:LONGEST_LINE].replace("\0", "?"))
             if not any(cells) or cells[0].startswith("#"):
                 continue
-            if not started and not (
-                len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0] + cells[2])
-            ):
+            if not started and not (len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0])):
+                if CORNER_NAMES & {re.sub(r"[\W_]", "", cell.lower()) for cell in cells}:
+                    raise UserError(
+                        f"{path}, line {number}: the columns must be {COLUMNS}, not two corners."
+                    )
                 skipped = True  # a title or a header
                 continue
             started = True
@@ -60,6 +63,10 @@ def read_boxes(path: Path) -> dict[int, Floats]:
     table = table[(table[:, 3:5] > 0).all(axis=1)]
     table = table[np.argsort(table[:, 0], kind="stable")]
     boxes, scores = np.hstack([table[:, 1:3], table[:, 1:3] + table[:, 3:5]]), table[:, 5]
+    if len(table) and table[:, 3:5].max() <= 1:
+        raise UserError(
+            f"{path} has no box over a pixel in size. Give pixels, not shares of the picture."
+        )
     best = scores.max(initial=-1)
     # -1 throughout is the format's "no score". Some detectors give percentages or raw margins.
     scores = (

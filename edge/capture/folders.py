@@ -3,7 +3,7 @@
 import configparser
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import av
@@ -24,7 +24,7 @@ def _in_counting_order(path: Path) -> list[int | str]:
     return [int(part) if i % 2 else part for i, part in enumerate(parts)]
 
 
-def open_images(folder: Path, fps: float) -> Source:
+def open_images(folder: Path, fps: float, named_by_frame: bool = False) -> Source:
     images = (
         p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and p.name[0] != "."
     )
@@ -34,24 +34,27 @@ def open_images(folder: Path, fps: float) -> Source:
             f"{folder} holds no images. Give a video file, or a folder of "
             f"{' '.join(IMAGE_SUFFIXES)} files."
         )
-    return Source(_image_frames(paths, fps), len(paths), tuple(paths))
+    numbers: Sequence[int] = range(1, len(paths) + 1)
+    named = [int(path.stem) for path in paths if re.fullmatch("0*[1-9][0-9]{0,8}", path.stem)]
+    if named_by_frame and len(set(named)) == len(paths):
+        numbers = named  # so that a missing image shifts no labels
+    return Source(_image_frames(paths, numbers, fps), numbers[-1], tuple(paths))
 
 
-def _image_frames(paths: list[Path], fps: float) -> Iterator[Frame]:
+def _image_frames(paths: list[Path], numbers: Sequence[int], fps: float) -> Iterator[Frame]:
     unreadable = 0
-    for index, path in enumerate(paths):
+    for path, number in zip(paths, numbers, strict=True):
         try:
             with path.open("rb") as file, av.open(file, "r") as container:
                 picture = to_picture(next(container.decode(video=0)))
-        except (av.FFmpegError, OSError, IndexError, StopIteration):
+        except (av.FFmpegError, OSError, IndexError, StopIteration, UserError) as error:
+            cause = str(error) if isinstance(error, UserError) else "It is damaged; copy it again."
             unreadable += 1
             if unreadable == len(paths):
-                raise UserError(
-                    f"No image in {path.parent} can be read. Copy them again."
-                ) from None
-            log.warning("%s is damaged and was skipped.", path)
+                raise UserError(f"No image can be used, {path} included. {cause}") from None
+            log.warning("Skipped %s. %s", path, cause)
         else:
-            yield Frame(index + 1, index / fps, picture.size_px, picture)
+            yield Frame(number, (number - 1) / fps, picture.size_px, picture)
 
 
 class _SequenceInfo:
@@ -79,7 +82,7 @@ def open_sequence(folder: Path, needs_pictures: bool) -> Source:
     if (folder / "video.mp4").exists():
         return open_video(folder / "video.mp4")
     if images.is_dir():
-        return open_images(images, info.positive("frameRate"))
+        return open_images(images, info.positive("frameRate"), named_by_frame=True)
     if needs_pictures:
         raise UserError(
             f"{folder} has neither video.mp4 nor {images.name}/. Add one, or give boxes with "

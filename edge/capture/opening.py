@@ -1,16 +1,16 @@
 """From what the user typed to a `Source`."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from edge.capture.folders import open_images, open_sequence
 from edge.capture.source import Source
 from edge.capture.video import open_video
+from edge.config import user_path
 from edge.errors import UserError
 
 
 def open_source(name: str, *, folder_fps: float = 25, needs_pictures: bool = True) -> Source:
-    path = Path(name).expanduser()
+    path = user_path(name)
     if (
         "://" in name
         or name.startswith("/dev/video")

@@ -1,6 +1,7 @@
 """Video files, with the time that the file gives each frame."""
 
 import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,14 +11,13 @@ from av.stream import Disposition
 
 from edge.capture.decoding import check_size, to_picture
 from edge.capture.source import Source
+from edge.capture.timing import Timeline
 from edge.errors import UserError
 from edge.values import Frame
 
 log = logging.getLogger(__name__)
 
 FALLBACK_FPS = 25
-LONGEST_GAP_S = 3600
-"""A timestamp that leaps further ahead, or goes back, marks a splice and not time passing."""
 SHORTFALL_S = 0.5
 """Whole files miss their stated duration by a little; one that misses by more was cut off."""
 TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg will play a text file as a video
@@ -53,52 +53,41 @@ def open_video(path: Path) -> Source:
 def _duration_s(container: InputContainer, stream: av.VideoStream) -> float:
     if stream.duration and stream.time_base:
         return float(stream.duration * stream.time_base)
+    start_s = float((stream.start_time or 0) * (stream.time_base or 0))
+    if tag := re.fullmatch(
+        r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")
+    ):  # Matroska's
+        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3]) - start_s
     # The container's duration is its longest stream's, so it speaks for the video only when alone.
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+    return (container.duration or 0) / av.time_base - start_s if len(container.streams) == 1 else 0
 
 
 def _frames(path: Path, container: InputContainer, stream: av.VideoStream) -> Iterator[Frame]:
     step_s = 1 / float(stream.guessed_rate or FALLBACK_FPS)
     pixel_aspect, duration_s = stream.sample_aspect_ratio, _duration_s(container, stream)
-    number, time_s, origin_s = 0, -step_s, None
-    first_damage = None
+    timeline, is_avi = Timeline(step_s), container.format.name == "avi"
     with container:
         for decoded in _decode(container, stream):
             if decoded is None or decoded.is_corrupt:
-                first_damage = first_damage or number + 1
+                timeline.damage()
             if decoded is None:
                 continue
-            stamp_s = decoded.time
-            if (
-                stamp_s is None
-                or origin_s is None
-                or not 0 < stamp_s - origin_s - time_s < LONGEST_GAP_S
-            ):
-                time_s += step_s
-                origin_s = None if stamp_s is None else stamp_s - time_s
-            else:
-                time_s = stamp_s - origin_s
-            number += 1
+            ticks = decoded.dts if is_avi else decoded.pts  # AVI stores no presentation times
+            stamp_s = None if ticks is None else float(ticks * (stream.time_base or 0))
+            timeline.advance(stamp_s, bool(decoded.key_frame))
             picture = to_picture(decoded, pixel_aspect)
-            yield Frame(number, time_s, picture.size_px, picture)
-    if not number:
+            yield Frame(timeline.number, timeline.time_s, picture.size_px, picture)
+    if not timeline.number:
         raise UserError(f"{path} has no frame that can be decoded. Copy or record it again.")
-    if time_s + step_s < duration_s - max(SHORTFALL_S, 2 * step_s):
+    if (end_s := timeline.time_s + step_s) < duration_s - max(SHORTFALL_S, 2 * step_s):
         log.warning(
-            "%s is truncated: it stops at %.1f s of %.1f s. The %d frames before the damage were "
-            "tracked.",
-            path,
-            time_s + step_s,
-            duration_s,
-            number,
+            "%s is truncated: only %.1f s of its %.1f s could be tracked.", path, end_s, duration_s
         )
-    elif first_damage:
+    elif timeline.first_damage:
         log.warning(
-            "%s is damaged or truncated near frame %d. The %d frames that could be decoded were "
-            "tracked.",
+            "%s is damaged or truncated near frame %d. Every frame that decodes was tracked.",
             path,
-            first_damage,
-            number,
+            timeline.first_damage,
         )
 
 

@@ -3,19 +3,21 @@
 import argparse
 import logging
 import math
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+
+import msgspec
 
 from edge.capture.source import Source
 from edge.config import Config
 from edge.errors import CourtsideError, UserError
 from edge.picture import Picture
 from edge.publish.address import broker_address
-from edge.publish.messages import topic
-from edge.review.subscriber import subscribe
-from edge.review.terminal import Board, as_line
+from edge.publish.encoding import decode_tracks
+from edge.publish.messages import Tracks, topic
+from edge.review.subscriber import Inbox
+from edge.review.terminal import as_line
 from edge.session import Session
 from edge.simulate.scene import Scene, Setup
 from edge.values import Frame
@@ -33,26 +35,20 @@ def simulated_frames(scene: Scene, seconds: float, fps: float) -> Iterator[Frame
         yield Frame(index + 1, index / fps, picture.size_px, picture)
 
 
-class _Audience:
-    """A real subscriber, which sees only what comes through the broker."""
+def _next_tracks(inbox: Inbox) -> Tracks:
+    while letter := inbox.take(PATIENCE_S):
+        if letter.kind == "tracks" and (message := decode_tracks(letter.payload)):
+            return message
+    raise CourtsideError(
+        f"The broker at {inbox.connection.address} passed nothing on. Check its access rules."
+    )
 
-    def __init__(self) -> None:
-        self.listening = threading.Event()
-        self.received = threading.Semaphore(0)
-        self._board = Board()
 
-    def receive(self, camera: str, kind: str, payload: bytes) -> None:
-        self.listening.set()
-        if message := self._board.receive(camera, kind, payload):
-            if message.seq == 1:
-                print(
-                    topic(camera, kind),
-                    payload.decode() if payload[:1] == b"{" else payload.hex(),
-                    flush=True,
-                )
-            elif message.seq % PRINT_EVERY_FRAMES == 0:
-                print(as_line(camera, message), flush=True)
-            self.received.release()
+def _show(message: Tracks, camera: str) -> None:
+    if message.seq == 1:
+        print(topic(camera, "tracks"), msgspec.json.encode(message).decode(), flush=True)
+    elif message.seq % PRINT_EVERY_FRAMES == 0:
+        print(as_line(camera, message), flush=True)
 
 
 def main(config: Config, arguments: argparse.Namespace) -> None:
@@ -62,17 +58,15 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
             "The demo shows what a subscriber receives, so it needs a broker. Leave --broker out."
         )
     source = Source(simulated_frames(Scene(Setup()), arguments.seconds or SECONDS, FPS))
-    audience, frames = _Audience(), 0
+    frames = 0
     with ExitStack() as stack:
         session = Session(config, source, stack, arguments.config)
-        stack.enter_context(closing(subscribe(address, config.name, audience.receive))).open()
-        audience.listening.wait(PATIENCE_S)  # for the retained status
+        inbox = stack.enter_context(closing(Inbox(address, config.name)))
+        inbox.connection.open()
+        inbox.take(PATIENCE_S)  # the retained status, which shows that the subscription holds
         started_s = time.monotonic()
-        for message in session.play():
-            frames = message.seq
-            if not audience.received.acquire(timeout=PATIENCE_S):
-                raise CourtsideError(
-                    f"The broker at {address} passed nothing on. Check its access rules."
-                )
-            time.sleep(max(started_s + message.t - time.monotonic(), 0))
+        for sent in session.play():
+            frames = sent.seq
+            _show(_next_tracks(inbox), config.name)
+            time.sleep(max(started_s + sent.t - time.monotonic(), 0))
     log.info("The subscriber received all %d messages. Now try: courtside run game.mp4", frames)

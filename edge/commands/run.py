@@ -16,10 +16,19 @@ from edge.session import Session
 log = logging.getLogger(__name__)
 
 
+def _warn_of_unused(config: Config) -> None:
+    default = Config()
+    unused = {"live": ["stages", "memory"], "paper": ["budget", "forget_after"]}[config.profile]
+    for name in dict.fromkeys(unused + ["model", "budget", "stages"] * bool(config.detections)):
+        if getattr(config, name) != getattr(default, name):
+            log.warning("--%s has no effect with these options.", name.replace("_", "-"))
+
+
 def main(config: Config, arguments: argparse.Namespace) -> None:
     if not config.source:
         raise UserError("run needs a source, as in: courtside run game.mp4")
     source = open_source(config.source, folder_fps=config.fps, needs_pictures=not config.detections)
+    _warn_of_unused(config)
     console = Console(stderr=True)
     frames, started_s = 0, time.monotonic()
     with ExitStack() as stack:

@@ -3,17 +3,16 @@
 import argparse
 import logging
 import math
-import queue
 import sys
 import time
-from contextlib import closing, nullcontext, suppress
+from contextlib import closing, nullcontext
 
 from rich.live import Live
 
 from edge.config import Config
 from edge.errors import UserError
 from edge.publish.address import broker_address
-from edge.review.subscriber import subscribe
+from edge.review.subscriber import Inbox
 from edge.review.terminal import Board, as_line
 
 log = logging.getLogger(__name__)
@@ -25,21 +24,16 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
         raise UserError(
             "watch needs a broker. Give its URL with --broker, or leave that out for localhost."
         )
-    # Bounded and blocking: a slow reader holds the socket back, and memory stays flat.
-    inbox: queue.Queue[tuple[str, str, bytes]] = queue.Queue(1000)
     board, on_terminal = Board(), sys.stdout.isatty()
     end_s = time.monotonic() + (arguments.seconds or math.inf)
-    with closing(
-        subscribe(address, arguments.name or "+", lambda *message: inbox.put(message))
-    ) as connection:
+    with closing(Inbox(address, arguments.name or "+")) as inbox:
         if config.broker:
-            connection.open()
+            inbox.connection.open()
         else:
-            connection.open_when_possible()  # `run` may yet start its embedded broker
+            inbox.connection.open_when_possible()  # `run` may yet start its embedded broker
         log.info("Watching %s.", address)
         with Live(board) if on_terminal else nullcontext():
             while time.monotonic() < end_s:
-                with suppress(queue.Empty):
-                    camera, kind, payload = inbox.get(timeout=0.1)
-                    if (message := board.receive(camera, kind, payload)) and not on_terminal:
-                        print(as_line(camera, message), flush=True)
+                letter = inbox.take(0.1)
+                if letter and (message := board.receive(*letter)) and not on_terminal:
+                    print(as_line(letter.camera, message), flush=True)

@@ -47,7 +47,7 @@ class Ground:
         self.box_px = box_px
         self.area_px = cv2.countNonZero(mask) * maps.window.cell_px.prod()
 
-    def underfoot(self, people: People) -> Floats:
+    def _underfoot(self, people: People) -> Floats:
         """How surely each stands on the floor. Beyond the last survey nobody is doubted."""
         if self._maps is None or not len(people):
             return np.ones(len(people))
@@ -58,7 +58,8 @@ class Ground:
             self._floor, np.floor(cells)[None], None, cv2.INTER_NEAREST, borderValue=1
         )[0]
 
-    def weigh(self, frame: Frame, people: People, underfoot: Floats) -> People:
+    def weigh(self, frame: Frame, people: People) -> People:
+        underfoot = self._underfoot(people)
         feet_y, height = (
             people.boxes_px[:, 3] / frame.size_px[1],
             heights(people.boxes_px) / frame.size_px[1],

@@ -52,7 +52,7 @@ class LiveDetector:
                 self._shots.judge(frame, people, self._ground.area_px)
             if not self._shots.showing_play:
                 return Detections(NOBODY, [frame.picture.whole])
-            people = self._ground.weigh(frame, people, self._ground.underfoot(people))
+            people = self._ground.weigh(frame, people)
         # One step of the sliding window sees too little to say that anyone is missing.
         return Detections(people, [coarse.region] if coarse else [])
 

@@ -32,7 +32,12 @@ SWEEP_SHARE, BLIND_SWEEP_SHARE = 0.04, 0.25
 """Of the budget: when the coarse pass covers the floor, and when it does not or finds nobody."""
 SMALL_PLAYER = 1 / 16
 """Of the picture's height: whom the sliding window looks for until a player has been seen."""
-HEIGHT_MEMORY_S = 0.3
+HEIGHT_MEMORY_S, FORGET_HEIGHT_S = 0.3, 2.0
+COARSE_HOG = 0.75
+"""With the coarse pass taking this share of the budget, a refinement would starve the next."""
+LEAST_NEED, MISSED_NEED, HUDDLE_HEIGHTS = 0.2, 0.5, 0.7
+"""A closer look is wanted by overlap, as a share of the box; it is centred on all this near."""
+SWEEP_OVERLAP = 0.35
 
 
 def _hull(boxes_px: Floats) -> Floats:
@@ -48,7 +53,7 @@ class Planner:
         self._credit = LEAST_LOOK  # so that even the smallest budget looks at the first frame
         self._sweep_credit = 0.0
         self._swept = 0
-        self._time_s = -math.inf
+        self._time_s = self._occupied_s = -math.inf
 
     def plan(
         self, frame: Frame, expected: Expected, floor_px: Floats | None, budget: float
@@ -60,6 +65,9 @@ class Planner:
             smaller_px = float(np.sort(heights(boxes))[len(boxes) // 3])
             kept = math.exp(-elapsed_s / HEIGHT_MEMORY_S)
             self.height_px = kept * (self.height_px or smaller_px) + (1 - kept) * smaller_px
+            self._occupied_s = frame.time_s
+        elif frame.time_s - self._occupied_s > FORGET_HEIGHT_S:
+            self.height_px = None
         area, cost, sweep_share = self._coarse_needs(
             frame.size_px, boxes, floor_px, budget, elapsed_s
         )
@@ -69,8 +77,8 @@ class Planner:
         due, details = self._credit >= coarse.cost, []
         if due:
             affordable = min(int((self._credit - coarse.cost) / DETAIL_COST), MOST_REFINEMENTS)
-            if coarse.cost > 0.75 * budget:
-                affordable = 0  # a refinement now would starve the next frame's coarse pass
+            if coarse.cost > COARSE_HOG * budget:
+                affordable = 0
             details = self._refinements(frame.size_px, expected, coarse, affordable)
             self._credit -= coarse.cost + len(details) * DETAIL_COST
         if self._sweep_credit >= DETAIL_COST:
@@ -107,7 +115,7 @@ class Planner:
         court = clipped(court, size_px)
         if cost(court, LEAST_HEIGHT_PX) <= budget:
             return court, min(cost(court, BEST_HEIGHT_PX), budget * (1 - SWEEP_SHARE)), SWEEP_SHARE
-        share = BLIND_SWEEP_SHARE * (1 - 0.8 * min(float(areas(players) / areas(court)), 1))
+        share = max(BLIND_SWEEP_SHARE * float(1 - areas(players) / areas(court)), SWEEP_SHARE)
         allowance = budget * (1 - share)
         saved_up = allowance * max(SLOWEST_PASS_S // max(elapsed_s, 1e-3), 1)
         least = min(cost(players, LEAST_HEIGHT_PX), saved_up)
@@ -147,13 +155,16 @@ class Planner:
         crowded = intersections(boxes, boxes).sum(axis=1) / areas(boxes) - 1
         need = (
             np.minimum(crowded, 1)
-            + 0.5 * expected.missed
+            + MISSED_NEED * expected.missed
             + (heights(boxes) * coarse.scale < LEAST_HEIGHT_PX)
         )
-        while len(windows) < count and need.max() > 0.2:
+        while len(windows) < count and need.max() > LEAST_NEED:
             neediest = need.argmax()
             height_px = float(heights(boxes[neediest]))
-            near = np.hypot(*(centres(boxes) - centres(boxes[neediest])).T) < 0.7 * height_px
+            near = (
+                np.hypot(*(centres(boxes) - centres(boxes[neediest])).T)
+                < HUDDLE_HEIGHTS * height_px
+            )
             windows.append(
                 self._detail(centres(_hull(boxes[near])), REFINE_HEIGHT_PX / height_px, size_px)
             )
@@ -172,6 +183,8 @@ class Planner:
             else clipped(floor_px + small_px * FLOOR_MARGIN, size_px)
         )
         span = self._detail_span(BEST_HEIGHT_PX / small_px, size_px)
-        stops = tiles(region_around(centres(area), sizes(area), size_px), span, 0.35, size_px)
+        stops = tiles(
+            region_around(centres(area), sizes(area), size_px), span, SWEEP_OVERLAP, size_px
+        )
         self._swept += 1
         return Window(stops[self._swept % len(stops)], DETAIL_PX)

@@ -28,7 +28,7 @@ BLEND_RESIDUAL = 0.3
 QUICK_DISSOLVE_S, SLOW_DISSOLVE_S = 0.35, 1.3
 KEEP_EVERY_S = 0.095
 LEAST_SHOT_S = 0.6
-"""A transition is one cut, however many frames it upsets."""
+"""A dissolve is one cut, however many frames it upsets."""
 FLASH_LEVELS = 25
 BLACK_LEVEL = 20
 LONGEST_FLASH_S = 0.3
@@ -125,7 +125,7 @@ class CutDetector:
         if not (broken or self._has_dissolved(list(earlier))):
             return False
         self._earlier = deque([now])
-        if time_s - self._cut_s < LEAST_SHOT_S:
+        if not broken and time_s - self._cut_s < LEAST_SHOT_S:
             return False
         self._cut_s = time_s
         return True

@@ -27,6 +27,7 @@ class Connection:
         self._answered = threading.Event()
         self._refusal = "no MQTT broker answers there"
         self._on_connect = on_connect
+        self._persisting = False
         self.client = client = Client(
             CallbackAPIVersion.VERSION2,
             client_id=f"courtside{uuid.uuid4().hex[:14]}",
@@ -42,7 +43,9 @@ class Connection:
 
     def _connected(self, client: Client, _: Any, __: Any, reason: ReasonCode, ___: Any) -> None:
         if reason.is_failure:
-            self._refusal = f"it refused the connection ({reason})"
+            refusal, self._refusal = self._refusal, f"it refused the connection ({reason})"
+            if self._persisting and refusal != self._refusal:
+                log.warning("Cannot use the broker at %s: %s.", self.address, self._refusal)
         else:
             if isinstance(link := client.socket(), socket.socket):
                 link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -71,8 +74,10 @@ class Connection:
                 f"Cannot use the broker at {self.address}: {self._refusal}. "
                 "Check the address and the login, or give another with --broker."
             )
+        self._persisting = True
 
     def open_when_possible(self) -> None:
+        self._persisting = True
         self.client.connect_async(self.address.host, self.address.port, KEEPALIVE_S)
         self.client.loop_start()
 

@@ -11,6 +11,27 @@ from amqtt.errors import BrokerError
 from edge.publish.address import Address
 
 STOP_S = 1.0
+STALLED_S, CHECK_S = 10.0, 0.25
+
+
+class _Broker(Broker):
+    async def stream_connected(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, listener_name: str
+    ) -> None:
+        """amqtt queues without limit for a subscriber who stops reading, so one is hung up on."""
+
+        async def hang_up_if_stalled() -> None:
+            stalled_s = 0.0
+            while stalled_s < STALLED_S:
+                await asyncio.sleep(CHECK_S)
+                stalled_s = stalled_s + CHECK_S if writer.transport.get_write_buffer_size() else 0
+            writer.transport.abort()
+
+        watching = asyncio.ensure_future(hang_up_if_stalled())
+        try:
+            await super().stream_connected(reader, writer, listener_name)
+        finally:
+            watching.cancel()
 
 
 class EmbeddedBroker:
@@ -29,7 +50,7 @@ class EmbeddedBroker:
 
     @staticmethod
     async def _start(address: Address) -> Broker:
-        broker = Broker(
+        broker = _Broker(
             {
                 "listeners": {"default": {"type": "tcp", "bind": f"{address.host}:{address.port}"}},
                 "plugins": {

@@ -5,6 +5,7 @@ from typing import get_args
 
 import msgspec
 
+from edge.body import JOINT_COUNT
 from edge.publish.messages import VERSION, Track, Tracks
 from edge.values import Team
 
@@ -33,7 +34,7 @@ def pack(message: Tracks) -> bytes:
 
 def _unpack(payload: bytes) -> Tracks:
     _, extras, seq, frame, t, count = HEADER.unpack_from(payload)
-    pair_count = bool(extras & VELOCITY) + 18 * bool(extras & KEYPOINTS)
+    pair_count = bool(extras & VELOCITY) + JOINT_COUNT * bool(extras & KEYPOINTS)
     tracks = []
     for *fields, rest in struct.iter_unpack(
         f"{PERSON.format}{pair_count * PAIR.size}s", payload[HEADER.size :]

@@ -2,7 +2,6 @@
 
 import logging
 import socket
-import threading
 import time
 from contextlib import ExitStack, suppress
 
@@ -84,20 +83,19 @@ class Link:
     def close(self, finished: bool) -> None:
         """The answer to `offline` shows that everything before it has arrived too."""
         must_arrive = finished and not self._live
-        status, arrived = topic(self._name, "status"), threading.Event()
+        status, client = topic(self._name, "status"), self._client
+        confirmed: set[int | bytes] = set()
         self._retained["status"] = b"offline"
         if self._hosting:  # our broker ends with us, so wait until it has passed the message on
-            self._client.on_message = lambda _, __, message: (
-                arrived.set() if message.payload == b"offline" else None
-            )
-            self._client.subscribe(status)
-        sent = self._client.publish(status, "offline", 1, retain=True)
+            client.on_message = lambda _, __, message: confirmed.add(bytes(message.payload))
+            client.subscribe(status)
+        else:
+            client.on_publish = lambda _, __, number, *___: confirmed.add(number)
+        awaited = {b"offline", client.publish(status, "offline", 1, retain=True).mid}
         deadline_s = time.monotonic() + (FILE_PATIENCE_S if must_arrive else LIVE_PATIENCE_S)
-        while not arrived.wait(0.002) and time.monotonic() < deadline_s:
-            with suppress(RuntimeError):  # while disconnected
-                if not self._hosting and sent.is_published():
-                    arrived.set()
+        while not (arrived := awaited & confirmed) and time.monotonic() < deadline_s:
+            time.sleep(0.002)
         self._connection.close()
         self._embedded.close()
-        if must_arrive and not arrived.is_set():
+        if must_arrive and not arrived:
             raise self._gone()

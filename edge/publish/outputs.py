@@ -77,9 +77,7 @@ class Outputs:
         )
         self._mot = stack.enter_context(closing(MotWriter(config.mot))) if config.mot else None
         self._renderer = (
-            stack.enter_context(closing(Renderer(config.render, config.threads)))
-            if config.render
-            else None
+            stack.enter_context(closing(Renderer(config.render))) if config.render else None
         )
 
     def write(self, frame: Frame, tracks: TrackSet, budget: float | None) -> Tracks:

@@ -24,7 +24,11 @@ def _colour(track: Track, team_colours: Mapping[Team, str]) -> tuple[int, ...]:
     if track.team == "referee":
         return (255, 214, 10)
     if track.team and track.team in team_colours:
-        return tuple(bytes.fromhex(team_colours[track.team][1:]))
+        shirt = bytes.fromhex(team_colours[track.team][1:])
+        hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in shirt))
+        # A hall's light makes every shirt dull, so the colour is brightened; black stays dark.
+        vivid = colorsys.hsv_to_rgb(hue, min(saturation**2 * 3, 1), min(value * 1.9, 1))
+        return tuple(round(255 * channel) for channel in vivid)
     return tuple(round(255 * c) for c in colorsys.hsv_to_rgb(track.id * 0.618 % 1, 0.7, 1))
 
 
@@ -60,9 +64,8 @@ def check_suffix(path: Path) -> None:
 
 
 class Renderer:
-    def __init__(self, path: Path, threads: int) -> None:
+    def __init__(self, path: Path) -> None:
         self._container = av.open(f"file:{path}", "w")
-        self._threads = threads
         self._stream: av.VideoStream | None = None
         self._last_pts = -1
 
@@ -72,7 +75,7 @@ class Renderer:
         )
         stream.width, stream.height = (side // 2 * 2 for side in size_px)
         stream.time_base = stream.codec_context.time_base = TICK
-        stream.codec_context.thread_count = self._threads
+        stream.codec_context.thread_count = 1  # the loop's own, so --threads holds
         return stream
 
     def write(self, frame: Frame, message: Tracks, team_colours: Mapping[Team, str]) -> None:

@@ -1,7 +1,7 @@
-"""The receiving end of `tracks`, for `watch` and the demo."""
+"""The receiving end of `status` and `tracks`, for `watch` and the demo."""
 
-from collections.abc import Callable
-from typing import Any
+import queue
+from typing import Any, NamedTuple
 
 from paho.mqtt.client import Client, MQTTMessage
 
@@ -9,19 +9,37 @@ from edge.publish.address import Address
 from edge.publish.client import Connection
 from edge.publish.messages import topic
 
+MOST_WAITING = 1000
+"""When full, the socket is left unread, so a slow reader's memory stays flat."""
 
-def subscribe(
-    address: Address, name: str, receive: Callable[[str, str, bytes], None]
-) -> Connection:
-    """`receive` gets the camera's name, the kind of message and the payload, in paho's thread."""
 
-    def on_connect() -> None:
-        connection.client.subscribe([(topic(name, "status"), 1), (topic(name, "tracks"), 0)])
+class Letter(NamedTuple):
+    camera: str
+    kind: str
+    payload: bytes
 
-    def on_message(_: Client, __: Any, message: MQTTMessage) -> None:
+
+class Inbox:
+    """Receives once `connection` is opened. A `name` of + means every camera."""
+
+    def __init__(self, address: Address, name: str) -> None:
+        self._topics = [(topic(name, "status"), 1), (topic(name, "tracks"), 0)]
+        self._letters: queue.Queue[Letter] = queue.Queue(MOST_WAITING)
+        self.connection = Connection(address, self._subscribe)
+        self.connection.client.on_message = self._receive
+
+    def _subscribe(self) -> None:
+        self.connection.client.subscribe(self._topics)
+
+    def _receive(self, _: Client, __: Any, message: MQTTMessage) -> None:
         _root, camera, kind = message.topic.split("/")
-        receive(camera, kind, bytes(message.payload))
+        self._letters.put(Letter(camera, kind, bytes(message.payload)))
 
-    connection = Connection(address, on_connect)
-    connection.client.on_message = on_message
-    return connection
+    def take(self, patience_s: float) -> Letter | None:
+        try:
+            return self._letters.get(timeout=patience_s)
+        except queue.Empty:
+            return None
+
+    def close(self) -> None:
+        self.connection.close()

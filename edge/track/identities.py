@@ -31,7 +31,7 @@ MOMENT_S = 1.0
 EMPTY_S = 3.0
 """After this long with nobody in view, only a look can bring an id back."""
 
-LookOdds = Callable[[Floats, Floats], Floats]
+LookOdds = Callable[[Floats, Floats, Floats], Floats]
 
 
 class Identities:
@@ -74,7 +74,7 @@ class Identities:
         self, roster: Roster, missing: Ints, arrived: Ints, time_s: float, look_odds: LookOdds
     ) -> Floats:
         clarity = np.minimum(roster.look_weight[arrived] / FIRST_LOOK_S, 1)
-        by_look = look_odds(roster.look[arrived], clarity)[missing]
+        by_look = look_odds(roster.look[arrived], clarity, roster.referee[arrived])[missing]
         odds = RETURN_ODDS + by_look + roster.log_likelihood(roster.boxes_px[arrived])[missing]
         if self._people_in_game:
             fullness = min(np.count_nonzero(roster.id) / self._people_in_game, 1)

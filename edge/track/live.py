@@ -12,7 +12,7 @@ from edge.track.drift import common_shift
 from edge.track.identities import Identities
 from edge.track.looks import LookModel, describe
 from edge.track.roster import Roster
-from edge.track.teams import Teams
+from edge.track.teams import Teams, role_odds
 from edge.values import NOBODY, Detections, Expected, Frame, Motion, People, TrackSet
 
 FOLLOW_S = 1.1
@@ -50,13 +50,16 @@ class LiveTracker:
     def predict(self, frame: Frame, motion: Motion) -> Expected:
         self._elapsed_s = frame.time_s - self._time_s
         self._time_s, self._motion = frame.time_s, motion
+        overdue = self._roster.shown_s < frame.time_s - self._forget_after_s - 1e-6
+        if overdue.any():  # whoever was there at the last look is not lost, however slow the looks
+            overdue &= ~self._expected() | (self._roster.missed_s > 0)
         # Team-mates are too alike to tell apart across a cut, and a wrong id is worse than a new.
-        self._drop((self._roster.shown_s < frame.time_s - self._forget_after_s - 1e-6) | motion.cut)
+        self._drop(overdue | motion.cut)
         roster = self._roster
         roster.advance(self._elapsed_s)
         if motion.previous_to_current is not None:
             roster.follow_camera(motion.previous_to_current, frame.size_px)
-        expected = self._followed() & (roster.id > 0) & (roster.shown_s == roster.seen_s)
+        expected = self._expected()
         return Expected(roster.boxes_px[expected], roster.missed_s[expected] > 0, motion.cut)
 
     def update(self, frame: Frame, detections: Detections) -> TrackSet:
@@ -73,10 +76,14 @@ class LiveTracker:
         roster = self._roster
         return (roster.missed_s <= FOLLOW_S) & (roster.seen_s >= self._time_s - 2 * FOLLOW_S)
 
-    def _look_odds(self, looks: Floats, clarity: Floats) -> Floats:
+    def _expected(self) -> Bools:
+        roster = self._roster
+        return self._followed() & (roster.id > 0) & (roster.shown_s == roster.seen_s)
+
+    def _look_odds(self, looks: Floats, clarity: Floats, referee: Floats) -> Floats:
         roster = self._roster
         by_look = self._looks.log_odds(roster.look, roster.look_weight, looks, clarity)
-        return by_look + self._teams.log_odds(roster, looks)
+        return by_look + self._teams.log_odds(roster, looks) + role_odds(roster.referee, referee)
 
     def _associate(self, frame: Frame, people: People) -> int:
         """Give the detections to tracks, or start tracks on them. Returns how many were used."""
@@ -88,7 +95,9 @@ class LiveTracker:
                 roster.boxes_px[recent], roster.pp[recent, 0], seen, self._elapsed_s
             )
         looks, clarity = describe(frame.picture, people)
-        rows, columns = self._match(people, self._look_odds(looks, clarity), clarity)
+        rows, columns = self._match(
+            people, self._look_odds(looks, clarity, people.referee), clarity
+        )
         matched, own_looks, clear = people[columns], looks[columns], clarity[columns]
         if self._looks.wants_samples(frame.time_s):
             settled = (clear > 0.8) & (roster.look_weight[rows] > 0.4)

@@ -77,6 +77,7 @@ class Roster(Filters):
     def inherit(self, rows: Ints, earlier: Ints) -> None:
         """These rows turn out to be those people, come back. The old rows are left to be pruned."""
         self.id[rows], self.team[rows] = self.id[earlier], self.team[earlier]
+        self.roamed[rows] = self.roamed[earlier]
         self._blend_looks(
             rows, self.look[earlier], self.referee[earlier], self.look_weight[earlier]
         )

@@ -49,8 +49,11 @@ def test_an_empty_file_means_nobody(tmp_path):
         (CLEAN + "3,-1,nan,1,1,1,1\n", "line 3"),
         (CLEAN + "3,-1,4\n", "line 3"),
         ("0,-1,1,1,1,1,1\n", "frames count from 1"),
+        ("1,-1,n/a,1,9,9,1\n" + CLEAN, "line 1"),
+        ("frame,id,x1,y1,x2,y2\n" + CLEAN, "not two corners"),
+        ("1,-1,0.2,0.3,0.1,0.2,1\n", "Give pixels"),
         ("some words\n", "has no rows"),
-        ("1,-1,1,1,1,1,1\n" * 1001, "the limit is 1000"),
+        ("1,-1,1,1,9,9,1\n" * 1001, "the limit is 1000"),
     ],
 )
 def test_bad_boxes_are_refused_with_the_place(tmp_path, text, said):

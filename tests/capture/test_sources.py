@@ -96,15 +96,15 @@ def test_images_play_in_counting_order_whatever_their_kind(tmp_path, caplog):
         (2, 0.25, 162, 0),
         (4, 0.75, 163, 0),
     ]
-    assert "f3.jpg is damaged" in caplog.text
+    assert "f3.jpg. It is damaged" in caplog.text
 
 
 def test_a_motchallenge_folder_sets_the_rate(tmp_path):
     (tmp_path / "seqinfo.ini").write_bytes(b"\xef\xbb\xbf[Sequence]\r\nFRAMERATE = 12,5\r\n")
     (tmp_path / "img1").mkdir()
-    for name in ("000001.jpg", "000002.jpg"):
+    for name in ("000001.jpg", "000003.jpg"):
         cv2.imwrite(str(tmp_path / "img1" / name), marked())
-    assert [f.time_s for f in frames(tmp_path)] == [0, 0.08]
+    assert [(f.number, f.time_s) for f in frames(tmp_path)] == [(1, 0), (3, 0.16)]
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv"])
@@ -156,3 +156,29 @@ def test_a_failure_in_the_capture_thread_reaches_the_loop(handover):
 
     with pytest.raises(UserError, match="broken"):
         list(handover(failing()))
+
+
+def test_an_avi_with_reordered_frames_keeps_its_length(tmp_path):
+    images = [np.roll(marked(), i, axis=1) for i in range(30)]
+    video = write_video(tmp_path / "v.avi", images, preset="fast", bf="3", tick=Fraction(1, 10))
+    assert [f.time_s for f in frames(video)] == pytest.approx(np.arange(30) / 10)
+
+
+def test_lost_packets_shift_neither_numbers_nor_times(tmp_path, caplog):
+    noise = list(np.random.default_rng(0).integers(0, 255, (60, 96, 160, 3), np.uint8))
+    video = write_video(tmp_path / "v.ts", noise, preset="fast", bf="2", g="10")
+    whole, packets = video.read_bytes(), video.stat().st_size // 188
+    video.write_bytes(whole[: packets // 3 * 188] + whole[packets // 2 * 188 :])
+    last = frames(video)[-1]
+    assert (last.number, last.time_s) == pytest.approx((60, 5.9))
+    assert "damaged" in caplog.text
+
+
+def test_a_truncated_matroska_file_with_sound_is_noticed(tmp_path, caplog):
+    noise = list(np.random.default_rng(0).integers(0, 255, (40, 96, 160, 3), np.uint8))
+    video = write_video(
+        tmp_path / "v.mkv", noise, prepare=lambda s: s.container.add_stream("aac", 8000)
+    )
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    frames(video)
+    assert "truncated" in caplog.text

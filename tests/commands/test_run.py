@@ -172,7 +172,8 @@ def test_realtime_keeps_pace_uses_the_wall_clock_and_reports_health(game_video, 
 
 
 @pytest.mark.parametrize(
-    ("stop", "status"), [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGKILL, -9)]
+    ("stop", "status"),
+    [(signal.SIGTERM, 0), (signal.SIGINT, 0), (signal.SIGHUP, 0), (signal.SIGKILL, -9)],
 )
 def test_however_it_is_stopped_it_goes_offline(mosquitto, tmp_path, stop, status):
     with mosquitto() as broker, listening(broker.url) as received:
@@ -219,6 +220,7 @@ def test_a_terminal_gets_a_progress_bar(game_video):
         ("", "needs a source"),
         ("missing.mp4", "does not exist"),
         ("empty.mp4", "is empty"),
+        ("~missing.mp4", "does not exist"),
         ("notes.txt", "holds no video"),
         ("junk.mp4", "cannot be read as a video"),
         ("folder", "holds no images"),

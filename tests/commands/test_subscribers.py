@@ -33,7 +33,9 @@ def first_line(arguments):
 
 def test_the_example_prints_tracks_in_ten_lines(camera):
     assert len([line for line in EXAMPLE.read_text().splitlines() if line]) <= 10
-    assert first_line([sys.executable, EXAMPLE, camera.rsplit(":", 1)[1]]).startswith("1 None [")
+    assert first_line([sys.executable, EXAMPLE, camera.rsplit(":", 1)[1]]).startswith(
+        "[{'id': 1, 'box': ["
+    )
 
 
 def test_watch_shows_positions(camera):

@@ -94,3 +94,7 @@ def test_a_flash_is_no_cut(game, gain):
 
 def test_dimming_the_lights_is_no_cut(game):
     assert cuts([game[0][0]] * 10 + [game[0][0] // 2] * 20) == []
+
+
+def test_both_ends_of_a_very_short_shot_are_cuts(game, other_view):
+    assert cuts([game[0][0]] * 10 + [other_view] * 8 + [game[0][0]] * 10) == [10, 18]

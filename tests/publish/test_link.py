@@ -4,9 +4,11 @@ import subprocess
 import pytest
 
 from edge.errors import CourtsideError, UserError
+from edge.publish import embedded
 from edge.publish import link as link_module
 from edge.publish.address import Address
 from edge.publish.link import Link
+from edge.review.subscriber import Inbox
 from tests.support import listening, payloads, wait_until
 from tools.mosquitto import free_port
 
@@ -76,7 +78,8 @@ def test_a_login_works_and_a_wrong_one_is_reported_without_the_password(mosquitt
 @pytest.mark.parametrize("scheme", ["ws", "mqtts", "wss"])
 def test_websockets_and_verified_tls(mosquitto, tmp_path, monkeypatch, scheme):
     port, key, certificate = free_port(), tmp_path / "key.pem", tmp_path / "cert.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(
         [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
     )
@@ -93,3 +96,32 @@ def test_websockets_and_verified_tls(mosquitto, tmp_path, monkeypatch, scheme):
         link.send("tracks", b"hello")
         link.close(finished=True)
         wait_until(lambda: payloads(received, "tracks") == [b"hello"])
+
+
+def test_a_file_link_that_is_down_at_the_end_closes_once_the_broker_is_back(mosquitto):
+    with mosquitto() as broker:
+        link = connect(broker.url)
+    wait_until(lambda: not link._connection.connected.is_set())
+    with mosquitto(port=broker.port), listening(broker.url) as received:
+        link.close(finished=True)
+        wait_until(lambda: b"offline" in payloads(received, "status"))
+
+
+def test_the_embedded_broker_hangs_up_on_a_subscriber_who_stops_reading(monkeypatch):
+    monkeypatch.setattr(embedded, "STALLED_S", 0.5)
+    address = Address(port=free_port())
+    broker = embedded.EmbeddedBroker(address)
+    link, inbox = connect(str(address)), Inbox(address, "cam")
+    inbox.connection.open()
+    assert inbox.take(5).payload == b"online"
+    for _ in range(1600):  # the inbox holds 1000, and then reads no more
+        link.send("tracks", bytes(40_000))
+    wait_until(
+        lambda: (
+            sum(s.transitions.state == "connected" for s, _ in broker._broker.sessions.values())
+            == 1
+        )
+    )
+    link.close(finished=True)
+    inbox.close()
+    broker.close()

@@ -183,3 +183,8 @@ def test_whatever_comes_ids_are_unique_and_ended_ones_stay_ended(seed):
         assert ended.isdisjoint(tracks.ids)
         assert np.isfinite([*tracks.boxes_px.ravel(), *tracks.velocities_px_s.ravel()]).all()
     assert ended
+
+
+def test_a_short_memory_does_not_end_people_in_plain_view():
+    live = tracker(0.1)
+    assert {int(i) for n in range(10) for i in feed(live, n / 5, [person_at(300)]).ids} == {1}
