@@ -9,7 +9,7 @@ from edge.detect.windows import WINDOW_AREA_PX, Window, area_px, region_around, 
 from edge.geometry import areas, centres, clipped, heights, intersections, sizes
 from edge.values import Expected, Frame
 
-BEST_HEIGHT_PX = 80
+BEST_HEIGHT_PX = 74
 """Players are scaled to this when the budget allows. Larger costs more and finds no more."""
 LEAST_HEIGHT_PX = 44
 """Rather than shrink players below this, the floor is searched in turns and frames are skipped."""
@@ -26,7 +26,7 @@ SLACK = 1.25
 DETAIL_PX = (256, 224)
 """The one size of refining and sliding windows."""
 DETAIL_COST = DETAIL_PX[0] * DETAIL_PX[1] / WINDOW_AREA_PX
-REFINE_HEIGHT_PX = 105
+REFINE_HEIGHT_PX = 85
 MOST_REFINEMENTS = 6
 SWEEP_SHARE, BLIND_SWEEP_SHARE = 0.04, 0.25
 """Of the budget: when the coarse pass covers the floor, and when it does not or finds nobody."""

@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import threading
+from concurrent.futures import Future
 from contextlib import suppress
 
 from amqtt.broker import Broker
-from amqtt.errors import BrokerError
 
 from edge.publish.address import Address
 
-STOP_S = 1.0
+STOP_S = 0.2
 STALLED_S, CHECK_S = 10.0, 0.25
 
 
@@ -32,6 +32,7 @@ class _Broker(Broker):
             await super().stream_connected(reader, writer, listener_name)
         finally:
             watching.cancel()
+            writer.close()
 
 
 class EmbeddedBroker:
@@ -40,31 +41,37 @@ class EmbeddedBroker:
     def __init__(self, address: Address) -> None:
         for chatty in ("amqtt", "transitions", "asyncio"):
             logging.getLogger(chatty).setLevel(logging.CRITICAL)
-        self._loop = asyncio.new_event_loop()
-        try:
-            self._broker = self._loop.run_until_complete(self._start(address))
-        except BrokerError as error:
-            self._loop.close()
-            raise OSError(f"cannot listen on {address}") from error
-        threading.Thread(target=self._loop.run_forever, name="broker", daemon=True).start()
-
-    @staticmethod
-    async def _start(address: Address) -> Broker:
-        broker = _Broker(
-            {
-                "listeners": {"default": {"type": "tcp", "bind": f"{address.host}:{address.port}"}},
-                "plugins": {
-                    "amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}
-                },
-            }
+        self._listening: Future[None] = Future()
+        self._stop: Future[None] = Future()
+        self._thread = threading.Thread(
+            target=asyncio.run, args=[self._serve(address)], daemon=True
         )
-        await broker.start()
-        return broker
+        self._thread.start()
+        self._listening.result()
+
+    async def _serve(self, address: Address) -> None:
+        try:
+            broker = _Broker(
+                {
+                    "listeners": {
+                        "default": {"type": "tcp", "bind": f"{address.host}:{address.port}"}
+                    },
+                    "plugins": {
+                        "amqtt.plugins.authentication.AnonymousAuthPlugin": {
+                            "allow_anonymous": True
+                        }
+                    },
+                }
+            )
+            await broker.start()
+        except Exception as error:
+            self._listening.set_exception(OSError(f"cannot listen on {address}: {error}"))
+            return
+        self._listening.set_result(None)
+        await asyncio.wrap_future(self._stop)
+        with suppress(asyncio.TimeoutError):  # it waits for subscribers, who need not leave
+            await asyncio.wait_for(broker.shutdown(), STOP_S)
 
     def close(self) -> None:
-        async def stop() -> None:
-            with suppress(asyncio.TimeoutError):  # a subscriber that has stopped reading
-                await asyncio.wait_for(self._broker.shutdown(), STOP_S)
-
-        asyncio.run_coroutine_threadsafe(stop(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._stop.set_result(None)
+        self._thread.join(5 * STOP_S)

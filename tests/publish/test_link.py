@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -107,7 +108,7 @@ def test_a_file_link_that_is_down_at_the_end_closes_once_the_broker_is_back(mosq
         wait_until(lambda: b"offline" in payloads(received, "status"))
 
 
-def test_the_embedded_broker_hangs_up_on_a_subscriber_who_stops_reading(monkeypatch):
+def test_the_embedded_broker_hangs_up_on_a_subscriber_who_stops_reading(monkeypatch, caplog):
     monkeypatch.setattr(embedded, "STALLED_S", 0.5)
     address = Address(port=free_port())
     broker = embedded.EmbeddedBroker(address)
@@ -116,12 +117,10 @@ def test_the_embedded_broker_hangs_up_on_a_subscriber_who_stops_reading(monkeypa
     assert inbox.take(5).payload == b"online"
     for _ in range(1600):  # the inbox holds 1000, and then reads no more
         link.send("tracks", bytes(40_000))
-    wait_until(
-        lambda: (
-            sum(s.transitions.state == "connected" for s, _ in broker._broker.sessions.values())
-            == 1
-        )
-    )
+    time.sleep(1.5)
+    while inbox.take(0.5) and inbox.connection.connected.is_set():
+        pass
+    assert "Lost the broker" in caplog.text
     link.close(finished=True)
     inbox.close()
     broker.close()
