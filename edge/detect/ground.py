@@ -18,6 +18,8 @@ SHORT_DOUBT = 0.88
 """The same, for each unit by which the log of the height falls short beyond `CROUCH`."""
 CROUCH = 0.15
 MEMORY_S = 1.0
+PERHAPS_FLOOR = 0.25
+"""Low, because floor left out of the coarse pass costs more than stands left in."""
 OPENING = np.ones((3, 3), np.uint8)
 
 
@@ -35,7 +37,7 @@ class Ground:
         if maps.people is None:
             return
         self._maps, self._floor = maps, maps.people[..., FLOOR]
-        mask = cv2.morphologyEx((self._floor > 0.5).view(np.uint8), cv2.MORPH_OPEN, OPENING)
+        mask = cv2.morphologyEx((self._floor > PERHAPS_FLOOR).view(np.uint8), cv2.MORPH_OPEN, OPENING)
         left, top, width, height = cv2.boundingRect(mask)
         corners = np.array([[left, top], [left + width, top + height]])
         box_px = maps.window.to_source(corners).ravel() if width else None

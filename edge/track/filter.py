@@ -1,5 +1,6 @@
 """A bank of Kalman filters, one a person, in seconds and with noise in body heights.
 
+They follow the feet, which say how far away someone is when bodies overlap.
 Velocity is an Ornstein-Uhlenbeck process: it fades, so a player unseen for long is somewhere
 around where they were, not far down a straight line. The x and y axes are independent.
 """
@@ -10,27 +11,28 @@ import numpy as np
 
 from edge.arrays import Bools, Floats, Ints
 from edge.columns import Columns
-from edge.geometry import boxes_around, centres, clipped, sizes, transform_boxes
+from edge.geometry import bottom_centres, centres, clipped, sizes, transform_boxes
 
 SPEED_MEMORY_S = 1.5
 USUAL_SPEED = np.array([0.99, 0.45])
 """Heights a second, across and down the picture."""
-CENTRE_NOISE = np.array([0.048, 0.047])
+FOOT_NOISE = np.array([0.048, 0.047])
 SIZE_NOISE = np.array([0.15, 0.087])
 """Of the logs of width and height, which arms and crouching change at once."""
 SIZE_DRIFT = np.array([0.37, 0.19])
 """The same, per root second."""
 TAIL = 4.4
 """Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
+FOOT_TO_CORNERS = np.array([[-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
 WIDEST_SPREAD = 5.0
 
 
 @dataclass
 class Filters(Columns):
-    centre_px: Floats
+    foot_px: Floats
     velocity_px_s: Floats
     log_size: Floats
-    # Variances, in heights: of the centre, between centre and velocity, and of the velocity.
+    # Variances, in heights: of the feet, between feet and velocity, and of the velocity.
     pp: Floats
     pv: Floats
     vv: Floats
@@ -40,10 +42,10 @@ class Filters(Columns):
     def start(cls, boxes_px: Floats) -> "Filters":
         ones = np.ones((len(boxes_px), 2))
         return cls(
-            centres(boxes_px),
+            bottom_centres(boxes_px),
             ones * 0,
             np.log(sizes(boxes_px)),
-            ones * CENTRE_NOISE**2,
+            ones * FOOT_NOISE**2,
             ones * 0,
             ones * USUAL_SPEED**2,
             ones * SIZE_NOISE**2,
@@ -55,13 +57,13 @@ class Filters(Columns):
 
     @property
     def boxes_px(self) -> Floats:
-        return boxes_around(self.centre_px, np.exp(self.log_size))
+        return np.concatenate([self.foot_px] * 2, axis=1) + np.exp(self.log_size) @ FOOT_TO_CORNERS
 
     def advance(self, elapsed_s: float) -> None:
         fade = np.exp(-elapsed_s / SPEED_MEMORY_S)
         reach, power = SPEED_MEMORY_S * (1 - fade), USUAL_SPEED**2
         wander = SPEED_MEMORY_S**2 * (2 * elapsed_s / SPEED_MEMORY_S - 3 + 4 * fade - fade**2)
-        self.centre_px += reach * self.velocity_px_s
+        self.foot_px += reach * self.velocity_px_s
         self.velocity_px_s *= fade
         self.pp += 2 * reach * self.pv + reach**2 * self.vv + power * wander
         self.pv = fade * (self.pv + reach * self.vv) + power * (reach * (1 - fade))
@@ -70,16 +72,16 @@ class Filters(Columns):
 
     def follow_camera(self, previous_to_current: Floats, size_px: tuple[int, int]) -> None:
         # Far outside the picture a homography soon diverges, so people there move with its edge.
-        anchor = clipped(self.centre_px, size_px)
+        anchor = clipped(self.foot_px, size_px)
         moved = transform_boxes(previous_to_current, np.hstack([anchor - 1, anchor + 1]))
-        self.centre_px += centres(moved) - anchor
+        self.foot_px += centres(moved) - anchor
         self.log_size += np.log(np.maximum(moved[:, 3:] - moved[:, 1:2], 0.1) / 2)
 
     def log_likelihood(self, boxes_px: Floats) -> Floats:
         """Of each box under each filter, as a density per square height."""
-        variance = np.minimum(self.pp, WIDEST_SPREAD**2) + CENTRE_NOISE**2
+        variance = np.minimum(self.pp, WIDEST_SPREAD**2) + FOOT_NOISE**2
         size_variance = np.minimum(self.size_variance, SIZE_DRIFT**2 * 4) + SIZE_NOISE**2
-        miss = (centres(boxes_px) - self.centre_px[:, None]) ** 2 @ (
+        miss = (bottom_centres(boxes_px) - self.foot_px[:, None]) ** 2 @ (
             1 / (variance * self.height_px**2)
         )[..., None]
         size_miss = (np.log(sizes(boxes_px)) - self.log_size[:, None]) ** 2 @ (1 / size_variance)[
@@ -95,9 +97,9 @@ class Filters(Columns):
     def correct(self, rows: Ints | Bools, boxes_px: Floats, vagueness: Floats) -> None:
         """`vagueness` multiplies each box's noise variance."""
         pp, pv, size_variance = self.pp[rows], self.pv[rows], self.size_variance[rows]
-        total = pp + vagueness[:, None] * CENTRE_NOISE**2
-        surprise = (centres(boxes_px) - self.centre_px[rows]) / total
-        self.centre_px[rows] += pp * surprise
+        total = pp + vagueness[:, None] * FOOT_NOISE**2
+        surprise = (bottom_centres(boxes_px) - self.foot_px[rows]) / total
+        self.foot_px[rows] += pp * surprise
         self.velocity_px_s[rows] += pv * surprise
         kept = 1 - pp / total
         self.vv[rows] -= pv**2 / total

@@ -81,8 +81,7 @@ class Identities:
             odds += GAME_ODDS + FULL_GAME_ODDS * fullness**2
         left_s = roster.shown_s[missing, None]
         apart = (
-            distances(roster.centre_px[missing], roster.centre_px[arrived])
-            / roster.height_px[missing]
+            distances(roster.foot_px[missing], roster.foot_px[arrived]) / roster.height_px[missing]
         )
         reachable = apart < 1 + TOP_SPEED * (time_s - left_s)
         not_unlike = (by_look > STRANGER_ODDS) | (time_s - left_s < MOMENT_S)

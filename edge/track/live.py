@@ -30,6 +30,8 @@ DOUBT_RATE, MOST_DOUBT = 5.0, 5.0
 """Looks a second that count as independent, and the log odds at which a track is let go."""
 COAST_S, TRUSTED_SPREAD = 0.15, 0.35
 """A prediction is published for this long after a miss, while its deviation in heights is less."""
+FOUND_SHARE = 0.5
+"""A published box is this far from the filter's, which lags, to the detector's, which jitters."""
 MOST_LOST = 64
 
 
@@ -91,7 +93,7 @@ class LiveTracker:
         if self._motion.previous_to_current is None:
             recent = (roster.missed_s == 0) & self._followed()
             seen = people.boxes_px[people.scores >= BIRTH_SCORE]
-            roster.centre_px += common_shift(
+            roster.foot_px += common_shift(
                 roster.boxes_px[recent], roster.pp[recent, 0], seen, self._elapsed_s
             )
         looks, clarity = describe(frame.picture, people)
@@ -139,7 +141,7 @@ class LiveTracker:
 
     def _note_misses(self, frame: Frame, searched: Sequence[Region]) -> None:
         roster = self._roster
-        spots = clipped(roster.centre_px, frame.size_px)
+        spots = clipped(roster.foot_px, frame.size_px)
         for region in searched:
             inside = ((spots >= region[:2]) & (spots <= region[2:])).all(axis=1)
             np.maximum(
@@ -162,6 +164,7 @@ class LiveTracker:
     def _published(self, frame: Frame) -> TrackSet:
         roster = self._roster
         boxes, predicted = roster.boxes_px, roster.seen_s < frame.time_s
+        boxes += (roster.found_px - boxes) * (FOUND_SHARE * ~predicted)[:, None]
         in_view = areas(clipped(boxes, frame.size_px)) > 0.8 * areas(boxes)
         trusted = (roster.missed_s <= COAST_S) & (roster.pp[:, 0] < TRUSTED_SPREAD**2) & in_view
         (rows,) = (
@@ -173,7 +176,7 @@ class LiveTracker:
             ids=roster.id[rows],
             boxes_px=boxes[rows],
             scores=roster.score[rows],
-            joints_px=roster.pose_px[rows] + roster.centre_px[rows, None],
+            joints_px=roster.pose_px[rows] + roster.foot_px[rows, None],
             velocities_px_s=roster.velocity_px_s[rows],
             predicted=predicted[rows],
             teams=self._teams.names(roster.team[rows]),

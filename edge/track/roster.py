@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.arrays import Floats, Ints
-from edge.geometry import centres
+from edge.geometry import bottom_centres
 from edge.track.filter import Filters
 from edge.values import People
 
@@ -34,7 +34,8 @@ class Roster(Filters):
     doubt: Floats  # log odds, from recent looks, that the track has slid onto someone else
     referee: Floats  # smoothed; NaN if the detector does not say
     team: Ints
-    pose_px: Floats  # the joints last seen, from the box's centre
+    found_px: Floats  # the box last seen
+    pose_px: Floats  # the joints last seen, from the feet
 
     @classmethod
     def of(cls, people: People, looks: Floats, clarity: Floats, time_s: float) -> "Roster":
@@ -53,8 +54,9 @@ class Roster(Filters):
             look_weight=FIRST_LOOK_S * clarity,
             doubt=np.zeros(count),
             referee=people.referee.astype(float),
+            found_px=people.boxes_px.astype(float),
             team=np.full(count, -1),
-            pose_px=people.joints_px - centres(people.boxes_px)[:, None],
+            pose_px=people.joints_px - bottom_centres(people.boxes_px)[:, None],
         )
 
     def step_s(self, rows: Ints, time_s: float) -> Floats:
@@ -71,8 +73,9 @@ class Roster(Filters):
         self._blend_looks(rows, looks, people.referee, step_s * clarity**3)
         self.travel[rows] += (self.velocity_px_s / self.height_px)[rows] * step_s[:, None]
         np.maximum(self.roamed, np.hypot(*self.travel.T), out=self.roamed)
+        self.found_px[rows] = people.boxes_px
         self.seen_s[rows], self.missed_s[rows] = time_s, 0
-        self.pose_px[rows] = people.joints_px - centres(people.boxes_px)[:, None]
+        self.pose_px[rows] = people.joints_px - bottom_centres(people.boxes_px)[:, None]
 
     def inherit(self, rows: Ints, earlier: Ints) -> None:
         """These rows turn out to be those people, come back. The old rows are left to be pruned."""

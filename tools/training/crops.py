@@ -1,7 +1,7 @@
 """Random training crops: game stills whole, photos of people as mosaics."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,7 +9,9 @@ from numpy.random import Generator
 
 from edge.arrays import Floats, Image
 from edge.body import STRIDE_PX
+from tools.training.colours import degrade, log_uniform, recolour
 from tools.training.cutouts import Cutout
+from tools.training.pasting import Paster
 from tools.training.stills import Person, Still, warp
 from tools.training.targets import Regions, Targets, draw_targets
 
@@ -26,39 +28,8 @@ class Source:
     stills: list[Still]
     share: float
     mosaic: bool = False
-    cutouts: Sequence[Cutout] = ()
-
-
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def recolour(image: Image, rng: Generator) -> Image:
-    """The few labelled games must stand for every kit, floor and lamp."""
-    grey = np.full((3, 3), 1 / 3)
-    angle = rng.uniform(-np.pi, np.pi) if rng.random() < 0.4 else rng.normal(0, 0.15)
-    spin = np.cross(np.eye(3), np.full(3, 3**-0.5))
-    chroma = np.cos(angle) * (np.eye(3) - grey) + np.sin(angle) * spin
-    gain = log_uniform(rng, 0.6, 1.35) * rng.uniform(0.92, 1.08, (3, 1))
-    matrix = (grey + chroma * rng.uniform(0.4, 1.4)) * gain
-    image = cv2.transform(image, np.hstack([matrix, np.full((3, 1), rng.uniform(-20, 25))]))
-    curve = (np.arange(256) / 255) ** log_uniform(rng, 0.7, 1.45) * 255
-    return cv2.LUT(image, curve.astype(np.uint8))
-
-
-def degrade(image: Image, rng: Generator) -> Image:
-    """Motion blur, soft focus or compression, as feeds have."""
-    choice = rng.random()
-    if choice < 0.12:
-        return cv2.blur(image, (int(rng.choice([3, 3, 5])), 1))
-    if choice < 0.24:
-        return cv2.GaussianBlur(image, (5, 5), rng.uniform(0.5, 1.1))
-    if choice < 0.34:
-        _, packed = cv2.imencode(
-            ".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 80))]
-        )
-        return np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
-    return image
+    standing: Sequence[Cutout] = ()
+    seated: Sequence[Cutout] = ()  # only for stills whose whole floor is labelled
 
 
 def _place(still: Still, width: int, height: int, rng: Generator) -> Floats:
@@ -88,60 +59,6 @@ def _place(still: Still, width: int, height: int, rng: Generator) -> Floats:
     if rng.random() < 0.5:
         affine[0] = np.array([0, 0, width]) - affine[0]
     return affine
-
-
-def _clipped(person: Person, tile: Floats) -> Person | None:
-    box = person.box.clip(np.tile(tile[:2], 2), np.tile(tile[2:], 2))
-    visible = np.prod(box[2:] - box[:2]) / max(np.prod(person.box[2:] - person.box[:2]), 1)
-    if visible <= 0:
-        return None
-    inside = ((person.joints >= tile[:2]) & (person.joints < tile[2:])).all(axis=1, keepdims=True)
-    return replace(
-        person,
-        box=box,
-        joints=np.where(inside, person.joints, np.nan),
-        ignored=person.ignored or visible < 0.3,
-    )
-
-
-def _paste_players(
-    image: Image, people: list[Person], cutouts: Sequence[Cutout], rng: Generator
-) -> list[Person]:
-    """Stand cut-out people beside and in front of the players, as in a scramble under the hoop."""
-    people, crop = list(people), np.array([0, 0, CROP_PX, CROP_PX], float)
-    for _ in range(rng.integers(1, 6)):
-        players = [p for p in people if p.playing == 1 and not p.ignored and p.box[3] < CROP_PX - 2]
-        if not players:
-            break
-        neighbour, cutout = (
-            players[rng.integers(len(players))],
-            cutouts[int(rng.integers(len(cutouts)))],
-        )
-        height = neighbour.height * rng.uniform(0.88, 1.18)
-        across = rng.normal(0, 0.35 if rng.random() < 0.6 else 1.2)
-        foot = np.array([neighbour.box[::2].mean(), neighbour.box[3]])
-        foot += height * np.array([across, rng.uniform(0.02, 0.55)])
-        scales = height / cutout.person.height * np.array([rng.choice([-1, 1]), 1])
-        own_foot = np.array([cutout.person.box[::2].mean(), cutout.person.box[3]])
-        affine = np.column_stack([np.diag(scales), foot - own_foot * scales])
-        person = _clipped(cutout.person.moved(affine), crop)
-        if person is None or any(_hides(person, other) for other in players):
-            continue
-        left, top = (person.box[:2] - 3).clip(0).astype(int)
-        area = image[top : int(person.box[3]) + 3, left : int(person.box[2]) + 3]
-        affine[:, 2] -= (left, top)
-        patch = warp(cutout.image, affine, (area.shape[1], area.shape[0]))
-        alpha = patch[..., 3] / np.float32(255)
-        area[:] = cv2.blendLinear(recolour(patch[..., :3], rng), area, alpha, 1 - alpha)
-        people.append(person)
-    return people
-
-
-def _hides(pasted: Person, other: Person) -> bool:
-    """Whether it would cover someone wholly, or be drawn over someone nearer the camera."""
-    overlap = np.minimum(pasted.box[2:], other.box[2:]) - np.maximum(pasted.box[:2], other.box[:2])
-    covered = np.prod(overlap.clip(0)) / np.prod(other.box[2:] - other.box[:2])
-    return bool(covered > (0.75 if pasted.box[3] >= other.box[3] else 0.15))
 
 
 def _tiles(mosaic: bool, rng: Generator) -> list[tuple[int, int, int, int]]:
@@ -176,10 +93,13 @@ def make_crop(source: Source, rng: Generator) -> tuple[Image, Targets]:
             regions.floor[cells] = floor[STRIDE_PX // 2 :: STRIDE_PX, STRIDE_PX // 2 :: STRIDE_PX]
         affine[:, 2] += (left, top)
         tile = np.array([left, top, right, bottom], float)
-        people += filter(None, (_clipped(person.moved(affine), tile) for person in still.people))
-    if source.cutouts and rng.random() < 0.65:
-        people = _paste_players(image, people, source.cutouts, rng)
-    return degrade(image, rng), draw_targets(people, regions)
+        people += filter(None, (person.moved(affine).within(tile) for person in still.people))
+    paster = Paster(image, people, rng)
+    if source.seated and rng.random() < 0.6:
+        paster.add_bench(regions.floor, source.standing, source.seated)
+    if source.standing and rng.random() < 0.65:
+        paster.add_players(source.standing)
+    return degrade(image, rng), draw_targets(paster.people, regions)
 
 
 def endless_crops(sources: list[Source], rng: Generator) -> Iterator[tuple[Image, Targets]]:

@@ -4,6 +4,7 @@ The games on offer have few kits and few huddles. Pasting adds both, with joints
 """
 
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -67,10 +68,17 @@ def cut_out(still: Still, person: Person) -> Cutout | None:
     if not person.exact_box:
         box = np.array([left, top, left + width, top + height], float)
         person = replace(person, box=box, exact_box=True)
-    return Cutout(np.dstack([image, cv2.blur(mask * 255, (2, 2))]), replace(person, playing=1.0))
+    return Cutout(np.dstack([image, cv2.blur(mask * 255, (2, 2))]), person)
 
 
-def _stands_alone(person: Person, still: Still) -> bool:
+def is_seated(person: Person, still: Still) -> bool:
+    whole = np.isfinite(person.joints[TORSO + ANKLES]).all()
+    return bool(
+        whole and person.playing == 0 and person.height > max(60, person.box[2] - person.box[0])
+    )
+
+
+def stands_alone(person: Person, still: Still) -> bool:
     width = person.box[2] - person.box[0]
     if person.ignored or person.height < max(85, 1.25 * width):
         return False
@@ -85,8 +93,10 @@ def _stands_alone(person: Person, still: Still) -> bool:
     return bool(touching.sum() == 1 and person.box[3] < 0.85 * len(still.image))
 
 
-def load_cutouts(stills: list[Still], cache: Path) -> list[Cutout]:
+def load_cutouts(
+    stills: list[Still], wanted: Callable[[Person, Still], bool], cache: Path
+) -> list[Cutout]:
     if not cache.exists():
-        cut = (cut_out(s, p) for s in stills for p in s.people if _stands_alone(p, s))
+        cut = (cut_out(s, p) for s in stills for p in s.people if wanted(p, s))
         cache.write_bytes(pickle.dumps(list(filter(None, cut))))
     return list(pickle.loads(cache.read_bytes()))

@@ -12,7 +12,7 @@ from edge.simulate.arena import Decor
 from edge.simulate.game import ROLES
 from edge.simulate.scene import AWAY, HOME, REFEREE, Scene, Setup
 from tools.training.crops import Source
-from tools.training.cutouts import load_cutouts
+from tools.training.cutouts import is_seated, load_cutouts, stands_alone
 from tools.training.stills import Person, Still, load
 
 SIMULATED_SEEDS = range(1000, 1016)
@@ -59,15 +59,17 @@ def training_sources(stills: Path, work: Path) -> list[Source]:
         name: load(stills / name, "train", work / f"{name}.json")
         for name in ("basketball", "courts")
     }
-    cutouts = [
+    standing = [
         cutout
         for name, repeats in (("coco", 1), ("athletes", 3), ("basketball", 6))
-        for cutout in load_cutouts(sets[name], work / f"cutouts-{name}.pickle") * repeats
+        for cutout in load_cutouts(sets[name], stands_alone, work / f"cutouts-{name}.pickle")
+        * repeats
     ]
+    seated = load_cutouts(sets["coco"], is_seated, work / "cutouts-seated.pickle")
     return [
-        Source(sets["coco"] * 2 + sets["athletes"], 0.5, mosaic=True),
-        Source(_evened(sets["basketball"]), 0.26, cutouts=cutouts),
+        Source(sets["coco"] * 2 + sets["athletes"], 0.48, mosaic=True),
+        Source(_evened(sets["basketball"]), 0.26, standing=standing),
         Source(sets["football"], 0.05),
         Source(simulated_stills(), 0.03),
-        Source(_evened(sets["courts"]), 0.16, cutouts=cutouts),
+        Source(_evened(sets["courts"]), 0.18, standing=standing, seated=seated),
     ]

@@ -50,6 +50,16 @@ class Person:
             joints=joints[MIRRORED] if affine[0, 0] < 0 else joints,
         )
 
+    def within(self, tile: Floats) -> "Person | None":
+        """What is left inside a box, if anything."""
+        box = self.box.clip(np.tile(tile[:2], 2), np.tile(tile[2:], 2))
+        visible = np.prod(box[2:] - box[:2]) / max(np.prod(self.box[2:] - self.box[:2]), 1)
+        if visible <= 0:
+            return None
+        inside = ((self.joints >= tile[:2]) & (self.joints < tile[2:])).all(axis=1, keepdims=True)
+        joints = np.where(inside, self.joints, np.nan)
+        return replace(self, box=box, joints=joints, ignored=self.ignored or visible < 0.3)
+
 
 @dataclass(frozen=True)
 class Still:
