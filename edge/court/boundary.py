@@ -10,6 +10,8 @@ from edge.picture import Picture
 from edge.values import CourtView, Frame, Motion
 
 WORKING_WIDTH_PX = 640
+TALLEST_PX = 1400
+"""At the working width. A narrower picture than a phone's holds no sideline."""
 LEAST_SEGMENT_PX = 12
 MOST_CANDIDATES = 120
 COLLINEAR_PX = 2.0
@@ -131,6 +133,8 @@ class BoundaryFinder:
         if frame.picture is None:
             return CourtView()
         scale = WORKING_WIDTH_PX / frame.size_px[0]
+        if frame.size_px[1] * scale > TALLEST_PX:
+            return CourtView()
         height = max(round(frame.size_px[1] * scale / 8), 1) * 8
         sideline, baseline = dominant_lines(frame.picture.grey((WORKING_WIDTH_PX, height)))
         if sideline is None:

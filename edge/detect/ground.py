@@ -37,7 +37,9 @@ class Ground:
         if maps.people is None:
             return
         self._maps, self._floor = maps, maps.people[..., FLOOR]
-        mask = cv2.morphologyEx((self._floor > PERHAPS_FLOOR).view(np.uint8), cv2.MORPH_OPEN, OPENING)
+        mask = cv2.morphologyEx(
+            (self._floor > PERHAPS_FLOOR).view(np.uint8), cv2.MORPH_OPEN, OPENING
+        )
         left, top, width, height = cv2.boundingRect(mask)
         corners = np.array([[left, top], [left + width, top + height]])
         box_px = maps.window.to_source(corners).ravel() if width else None

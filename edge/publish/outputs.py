@@ -85,5 +85,5 @@ class Outputs:
         if self._mot:
             self._mot.write(message)
         if self._renderer:
-            self._renderer.write(frame, message, tracks.team_colours)
+            self._renderer.write(frame, message)
         return message

@@ -1,7 +1,6 @@
 """The annotated video: exactly what was published, drawn over the source."""
 
 import colorsys
-from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 
@@ -18,26 +17,26 @@ from edge.values import Frame, Team
 SUFFIXES = (".mp4", ".mkv", ".mov")
 TICK = Fraction(1, 90_000)
 EMPTY_FLOOR = 40
+TEAM_COLOURS: dict[Team | None, tuple[int, int, int]] = {
+    "a": (0, 200, 255),
+    "b": (240, 40, 110),
+    "referee": (255, 214, 10),
+}
+"""Not the shirts' own, which are often too pale or dark to see against a floor."""
 
 
-def _colour(track: Track, team_colours: Mapping[Team, str]) -> tuple[int, ...]:
-    if track.team == "referee":
-        return (255, 214, 10)
-    if track.team and track.team in team_colours:
-        shirt = bytes.fromhex(team_colours[track.team][1:])
-        hue, saturation, value = colorsys.rgb_to_hsv(*(channel / 255 for channel in shirt))
-        # A hall's light makes every shirt dull, so the colour is brightened; black stays dark.
-        vivid = colorsys.hsv_to_rgb(hue, min(saturation**2 * 3, 1), min(value * 1.9, 1))
-        return tuple(round(255 * channel) for channel in vivid)
+def _colour(track: Track) -> tuple[int, ...]:
+    if track.team in TEAM_COLOURS:
+        return TEAM_COLOURS[track.team]
     return tuple(round(255 * c) for c in colorsys.hsv_to_rgb(track.id * 0.618 % 1, 0.7, 1))
 
 
-def annotate(image: Image, message: Tracks, team_colours: Mapping[Team, str]) -> None:
+def annotate(image: Image, message: Tracks) -> None:
     unit = max(len(image) / 720, 0.7)
     weight, font = max(round(2 * unit), 1), cv2.FONT_HERSHEY_DUPLEX
     for track in message.tracks:
         left, top = track.box[:2]
-        colour = _colour(track, team_colours)
+        colour = _colour(track)
         ink = (20, 20, 20) if sum(colour) > 420 else (255, 255, 255)
         cv2.rectangle(image, track.box, colour, 1 if track.predicted else weight)
         for a, b in LIMBS if track.keypoints else ():
@@ -78,14 +77,14 @@ class Renderer:
         stream.codec_context.thread_count = 1  # the loop's own, so --threads holds
         return stream
 
-    def write(self, frame: Frame, message: Tracks, team_colours: Mapping[Team, str]) -> None:
+    def write(self, frame: Frame, message: Tracks) -> None:
         self._stream = self._stream or self._start(frame.size_px)
         width, height = (side // 2 * 2 for side in frame.size_px)
         if frame.picture:
             image = frame.picture.rgb((0, 0, width, height), (width, height))
         else:
             image = np.full((height, width, 3), EMPTY_FLOOR, np.uint8)
-        annotate(image, message, team_colours)
+        annotate(image, message)
         planes: Image = cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420)
         drawn = av.VideoFrame.from_ndarray(planes, "yuv420p")
         drawn.pts = self._last_pts = max(round(frame.time_s / TICK), self._last_pts + 1)

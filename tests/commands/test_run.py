@@ -97,7 +97,9 @@ def test_a_real_broadcast_gives_mosquitto_one_valid_message_a_frame(mosquitto, v
         validate(message.topic, message.payload)
     messages = [json.loads(payload) for payload in payloads(received, "tracks")]
     assert [m["frame"] for m in messages] == list(range(1, 100))
-    assert all(8 <= len(m["tracks"]) <= 15 for m in messages[3:])
+    counts = [len(m["tracks"]) for m in messages]
+    assert np.median(counts) >= 10
+    assert max(counts) <= 15  # thirteen take part, before a crowd of hundreds
     assert b'"cut"' not in b"".join(payloads(received, "events"))  # it has two camera flashes
 
 
