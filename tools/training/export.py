@@ -13,12 +13,16 @@ import torch
 from torch import fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from edge.arrays import Floats
 from edge.detect.windows import WINDOW_PX
+from tools.training.equalise import equalise
 from tools.training.mixture import simulated_stills
 from tools.training.network import Conv, DepthToSpace, PoseNet
 from tools.training.stills import read_image, read_labels
 
 CALIBRATION_STILLS = {"basketball": 30, "courts": 30, "coco": 30, "football": 6}
+MOST_LOGIT = 6.0
+"""The floor's logit reaches 40, which would leave a score few of int8's 256 steps."""
 
 
 class _LayerTracer(fx.Tracer):
@@ -51,14 +55,14 @@ def as_tensorflow(net: PoseNet) -> Callable[[Any], dict[str, Any]]:
         return {
             "joints": tf.sigmoid(joints),
             "fields": fields,
-            "people": tf.sigmoid(people),
+            "people": tf.sigmoid(tf.clip_by_value(people / MOST_LOGIT, -1, 1) * MOST_LOGIT),
             "box": box,
         }
 
     return forward
 
 
-def calibration_images(stills: Path) -> Iterator[list[Any]]:
+def calibration_images(stills: Path) -> Iterator[Floats]:
     images = [still.image for still in simulated_stills()[::40]]
     for name, count in CALIBRATION_STILLS.items():
         rows = read_labels(stills / name, "train")
@@ -66,12 +70,14 @@ def calibration_images(stills: Path) -> Iterator[list[Any]]:
     for i, image in enumerate(images):
         close_up = image[len(image) // 4 :, : image.shape[1] // 2]
         window = cv2.resize(image if i % 3 else close_up, WINDOW_PX)
-        yield [window[None].astype(np.float32) - 128]
+        yield window[None].astype(np.float32) - 128
 
 
 def export(checkpoint: Path, stills: Path, quantise: bool) -> bytes:
     net = PoseNet().eval()
     net.load_state_dict(torch.load(checkpoint, map_location="cpu"))
+    images = list(calibration_images(stills))
+    equalise(net, images)
     module = tf.Module()
     image = tf.TensorSpec((1, *WINDOW_PX[::-1], 3), tf.float32, "image")
     module.forward = tf.function(as_tensorflow(net), input_signature=[image], autograph=False)
@@ -80,7 +86,7 @@ def export(checkpoint: Path, stills: Path, quantise: bool) -> bytes:
         converter = tf.lite.TFLiteConverter.from_saved_model(folder)
         if quantise:
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
-            converter.representative_dataset = lambda: calibration_images(stills)
+            converter.representative_dataset = lambda: ([image] for image in images)
             converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
             converter.inference_input_type = converter.inference_output_type = tf.int8
         return bytes(converter.convert())
