@@ -7,21 +7,26 @@ from edge.arrays import Floats, Image
 
 Region = tuple[int, int, int, int]
 """Left, top, right and bottom in source pixels."""
+LEAST_LUMA_SCALE, LEAST_CHROMA_SCALE = 0.45, 0.1
+"""Bilinear sampling aliases once it shrinks by over half. Chroma is too smooth to mind."""
 
 
 class Plane:
     """One channel, of any resolution, stretched over the whole picture."""
 
-    def __init__(self, pixels: Image, size_px: tuple[int, int]) -> None:
+    def __init__(self, pixels: Image, size_px: tuple[int, int], least_scale: float) -> None:
         self._levels = [pixels]
-        self._size_px = size_px
+        self._size_px, self._least_scale = size_px, least_scale
 
-    def _level(self, scale: float, least: float) -> Image:
-        """The smallest halving that needs shrinking by no less than `least`. Each is made once."""
+    def _level(self, scale: float) -> Image:
+        """The first halving that needs no shrinking below the least scale. Each is made once."""
         for depth in range(8):
             level = self._levels[depth]
             rows, columns = level.shape[0] // 2, level.shape[1] // 2
-            if scale * self._size_px[0] / level.shape[1] >= least or min(rows, columns) < 2:
+            if (
+                scale * self._size_px[0] / level.shape[1] >= self._least_scale
+                or min(rows, columns) < 2
+            ):
                 break
             if depth + 1 == len(self._levels):
                 even = level[: rows * 2, : columns * 2]
@@ -30,8 +35,7 @@ class Plane:
 
     def resized(self, region: Region, size: tuple[int, int], out: Image | None = None) -> Image:
         left, top, right, bottom = region
-        # Bilinear sampling skips pixels, and so aliases, once it shrinks by much over half.
-        level = self._level(size[0] / (right - left), least=0.45)
+        level = self._level(size[0] / (right - left))
         x, y = level.shape[1] / self._size_px[0], level.shape[0] / self._size_px[1]
         part = level[int(top * y) : -int(-bottom * y // 1), int(left * x) : -int(-right * x // 1)]
         return cv2.resize(part, size, out)
@@ -49,7 +53,8 @@ class Picture:
 
     def __init__(self, y: Image, u: Image, v: Image, size_px: tuple[int, int]) -> None:
         self.size_px = size_px
-        self._planes = [Plane(pixels, size_px) for pixels in (y, u, v)]
+        self._planes = [Plane(y, size_px, LEAST_LUMA_SCALE)]
+        self._planes += [Plane(chroma, size_px, LEAST_CHROMA_SCALE) for chroma in (u, v)]
 
     @classmethod
     def from_rgb(cls, image: Image) -> "Picture":

@@ -11,7 +11,7 @@ from edge.matching import best_pairs
 from edge.values import NOBODY, People
 
 SAME_PERSON_IOU = 0.45
-SHARP_HEIGHT_PX = 90
+SHARP_HEIGHT_PX = 80
 """The height, at the network's input, at which an opinion counts most."""
 
 

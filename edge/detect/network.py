@@ -26,7 +26,7 @@ OWN_OUTPUTS = ("joints", "fields", "people", "box")
 PERSON, PLAYING, REFEREE, FLOOR = range(4)
 """The channels of `Maps.people`."""
 PROBE_SIZE = (112, 80)
-MOST_SIZES, MOST_KEPT_AREA_PX = 4, 12 * WINDOW_AREA_PX
+MOST_SIZES, MOST_KEPT_AREA_PX = 6, 7 * WINDOW_AREA_PX
 """Resizing costs a third of a window, so recent sizes keep their interpreters, memory allowing."""
 
 

@@ -9,17 +9,17 @@ from edge.detect.windows import WINDOW_AREA_PX, Window, area_px, region_around, 
 from edge.geometry import areas, centres, clipped, heights, intersections, sizes
 from edge.values import Expected, Frame
 
-BEST_HEIGHT_PX = 74
+BEST_HEIGHT_PX = 80
 """Players are scaled to this when the budget allows. Larger costs more and finds no more."""
-LEAST_HEIGHT_PX = 44
+LEAST_HEIGHT_PX = 50
 """Rather than shrink players below this, the floor is searched in turns and frames are skipped."""
 MOST_SCALE = 2.0
 LEAST_LOOK = 0.6
 """In windows: the least worth spending on the whole picture."""
 SLOWEST_PASS_S = 0.2
 """Tracks do not survive longer gaps, so past this players are shrunk after all."""
-FLOOR_MARGIN = np.array([-0.3, -1.15, 0.3, 0.25])
-TRACK_MARGIN = np.array([-0.6, -0.3, 0.6, 0.3])
+FLOOR_MARGIN = np.array([-0.2, -1.0, 0.2, 0.1])
+TRACK_MARGIN = np.array([-0.45, -0.2, 0.45, 0.15])
 """Both in heights."""
 SLACK = 1.25
 """How far a window may be from the ideal before it is resized, which costs a new interpreter."""
@@ -28,7 +28,7 @@ DETAIL_PX = (256, 224)
 DETAIL_COST = DETAIL_PX[0] * DETAIL_PX[1] / WINDOW_AREA_PX
 REFINE_HEIGHT_PX = 85
 MOST_REFINEMENTS = 6
-SWEEP_SHARE, BLIND_SWEEP_SHARE = 0.04, 0.25
+SWEEP_SHARE, BLIND_SWEEP_SHARE = 0.025, 0.25
 """Of the budget: when the coarse pass covers the floor, and when it does not or finds nobody."""
 SMALL_PLAYER = 1 / 16
 """Of the picture's height: whom the sliding window looks for until a player has been seen."""
