@@ -14,7 +14,7 @@ from edge.values import Frame, People
 SURE_SCORE = 0.5
 OFF_FLOOR_DOUBT = 0.28
 """Share of the score lost. More clears the bench, and loses referees on the sideline."""
-SHORT_DOUBT = 0.88
+SHORT_DOUBT = 0.79
 """The same, for each unit by which the log of the height falls short beyond `CROUCH`."""
 CROUCH = 0.15
 MEMORY_S = 1.0

@@ -13,15 +13,15 @@ from edge.arrays import Bools, Floats, Ints
 from edge.columns import Columns
 from edge.geometry import bottom_centres, centres, clipped, sizes, transform_boxes
 
-SPEED_MEMORY_S = 1.5
-USUAL_SPEED = np.array([0.99, 0.45])
+SPEED_MEMORY_S = 1.2
+USUAL_SPEED = np.array([0.95, 0.44])
 """Heights a second, across and down the picture."""
-FOOT_NOISE = np.array([0.048, 0.047])
-SIZE_NOISE = np.array([0.15, 0.087])
+FOOT_NOISE = np.array([0.042, 0.05])
+SIZE_NOISE = np.array([0.17, 0.11])
 """Of the logs of width and height, which arms and crouching change at once."""
-SIZE_DRIFT = np.array([0.37, 0.19])
+SIZE_DRIFT = np.array([0.4, 0.18])
 """The same, per root second."""
-TAIL = 4.4
+TAIL = 4.1
 """Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
 FOOT_TO_CORNERS = np.array([[-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
 WIDEST_SPREAD = 5.0

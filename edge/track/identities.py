@@ -9,18 +9,18 @@ from edge.geometry import distances
 from edge.matching import best_pairs
 from edge.track.roster import FIRST_LOOK_S, Roster
 
-SURE_SCORE = 0.52
+SURE_SCORE = 0.48
 """Published at first sight. Anyone weaker must keep `CONFIRM_SCORE` for `CONFIRM_S`."""
-CONFIRM_SCORE, CONFIRM_S = 0.41, 0.14
-PUBLISH_SCORE = 0.27
+CONFIRM_SCORE, CONFIRM_S = 0.42, 0.15
+PUBLISH_SCORE = 0.29
 """Keeps someone who already has an id published."""
-STILL_SCORE, STILL_S, ROAMED = 0.17, 2.8, 0.51
+STILL_SCORE, STILL_S, ROAMED = 0.16, 2.8, 0.52
 """Whatever has not moved `ROAMED` heights needs this much more score, as it may be furniture."""
 SURPLUS_SCORE = 0.61
 """Needed by the weakest when more are in view than a game has, as in a warm-up."""
 RETURN_ODDS = 4.0
 """For a missing person against a stranger, where people come and go."""
-GAME_ODDS, FULL_GAME_ODDS = 5.1, 3.1
+GAME_ODDS, FULL_GAME_ODDS = 5.5, 3.1
 """Added in a game, where the same few stay; and again as the known reach the game's number."""
 STRANGER_ODDS = -4.7
 """A look less alike than this is a substitute, however well the place fits."""

@@ -15,22 +15,22 @@ from edge.track.roster import Roster
 from edge.track.teams import Teams, role_odds
 from edge.values import NOBODY, Detections, Expected, Frame, Motion, People, TrackSet
 
-FOLLOW_S = 1.1
+FOLLOW_S = 1.3
 """Missed for longer, a person is lost: only a confirmed newcomer can then take up their id."""
-MATCH_ODDS = 5.8
+MATCH_ODDS = 7.7
 """For a known person against a new one. Higher bridges more, and steals more."""
-WEAK_ODDS, STRONG_SCORE = 5.9, 0.7
+WEAK_ODDS, STRONG_SCORE = 6.9, 0.7
 """Taken off as the log of a detection's score falls short, so a weak one must fit closely."""
-MISSED_ODDS, UNCONFIRMED_ODDS = 0.57, 1.2
+MISSED_ODDS, UNCONFIRMED_ODDS = 1.1, 1.5
 """Taken off for a track that has been missed, or has no id yet."""
-BIRTH_SCORE, OVERLAP_SCORE = 0.35, 0.3
+BIRTH_SCORE, OVERLAP_SCORE = 0.43, 0.75
 """To start a track; and more for its overlap with a known person, whose double it may be."""
-UNCONFIRMED_MISS_S = 0.18
+UNCONFIRMED_MISS_S = 0.14
 DOUBT_RATE, MOST_DOUBT = 5.0, 5.0
 """Looks a second that count as independent, and the log odds at which a track is let go."""
-COAST_S, TRUSTED_SPREAD = 0.15, 0.35
+COAST_S, TRUSTED_SPREAD = 0.17, 0.35
 """A prediction is published for this long after a miss, while its deviation in heights is less."""
-FOUND_SHARE = 0.5
+FOUND_SHARE = 0.55
 """A published box is this far from the filter's, which lags, to the detector's, which jitters."""
 MOST_LOST = 64
 

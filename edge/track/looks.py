@@ -35,9 +35,9 @@ LEAST_SPREAD = 0.5
 """Share of the usual spread that is always allowed, however still people have stood."""
 LEARNING_SAMPLES = 600
 SAMPLE_EVERY_S = 0.19
-EVIDENCE = 5.0
+EVIDENCE = 4.7
 """How far a look may overrule a position."""
-ALIKE = 1.6
+ALIKE = 2.5
 """The squared distance, per dimension, at which a look says nothing either way."""
 
 

@@ -9,8 +9,8 @@ from edge.geometry import bottom_centres
 from edge.track.filter import Filters
 from edge.values import People
 
-SCORE_MEMORY_S = 0.39
-LOOK_MEMORY_S = 5.1
+SCORE_MEMORY_S = 0.41
+LOOK_MEMORY_S = 5.5
 """Of clear view. Longer follows the lighting more slowly; shorter forgets who someone was."""
 FIRST_LOOK_S = 0.15
 LONGEST_STEP_S = 0.25

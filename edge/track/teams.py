@@ -17,7 +17,7 @@ UNDECIDED = 0.75
 """In neither kit, and with distances to the two in this ratio or nearer 1, a person has no team."""
 LEARN_EVERY_S, PRESENT_S = 0.19, 1.0
 MOST_CANDIDATES = 30
-LEAN, KIT_TRUST, KIT_ODDS = 2.0, 0.95, 1.5
+LEAN, KIT_TRUST, KIT_ODDS = 2.0, 0.95, 1.6
 """How sharply a look picks a side, how often it is right, and how much a match heeds that."""
 ROLE_TRUST = 0.85
 COLOUR_STEP = 24
