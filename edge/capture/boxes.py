@@ -12,6 +12,15 @@ from edge.errors import UserError
 
 MOST_BOXES_PER_FRAME = 1000
 COLUMNS = "frame, id, left, top, width, height, score"
+MOT_COLUMNS, NO_COLUMN = [0, 2, 3, 4, 5, 6], 10**6
+NAMES = (
+    ("frame",),
+    ("left", "x"),
+    ("top", "y"),
+    ("width", "w"),
+    ("height", "h"),
+    ("score", "conf", "confidence"),
+)
 CORNER_NAMES = {"x2", "y2", "xmax", "ymax", "right", "bottom"}
 LONGEST_LINE = 1000
 LARGEST_VALUE = 1e9
@@ -24,33 +33,46 @@ def _cells(line: str) -> list[str]:
     return [cell.strip().replace(",", ".") for cell in cells]
 
 
+def _named_columns(cells: list[str], where: str) -> list[int] | None:
+    """Where a header puts the frame, the box and the score. None for a title."""
+    names = [re.sub(r"[\W_]|^bb(ox)?", "", cell.lower()) for cell in cells]
+    if CORNER_NAMES.intersection(names):
+        raise UserError(f"{where}: the columns must be {COLUMNS}, not two corners.")
+    columns = [next((names.index(n) for n in known if n in names), NO_COLUMN) for known in NAMES]
+    if NO_COLUMN in columns[:-1]:
+        return None
+    if columns[-1] == NO_COLUMN and columns[:-1] == MOT_COLUMNS[:-1]:
+        return MOT_COLUMNS  # the score, by some other name
+    return columns
+
+
+def _row(cells: list[str], columns: list[int], where: str) -> list[float]:
+    *required, score = (cells[column] if column < len(cells) else "" for column in columns)
+    try:
+        row = [float(cell) for cell in (*required, score or 1)]
+        if not all(abs(value) < LARGEST_VALUE for value in row) or row[0] % 1:
+            raise ValueError
+    except ValueError:
+        raise UserError(
+            f"{where}: expected the numbers {COLUMNS}, but found {' '.join(cells[:7])!r}."
+        ) from None
+    if row[0] < 1:
+        raise UserError(f"{where}: frames count from 1, not {required[0]}. Renumber them.")
+    return row
+
+
 def _rows(path: Path) -> Iterator[list[float]]:
-    started = skipped = False
+    columns, started, skipped = MOT_COLUMNS, False, False
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
-            cells = _cells(line[:LONGEST_LINE].replace("\0", "?"))
+            cells, where = _cells(line[:LONGEST_LINE].replace("\0", "?")), f"{path}, line {number}"
             if not any(cells) or cells[0].startswith("#"):
                 continue
-            if not started and not (len(cells) > 2 and re.fullmatch(r"[-+.0-9eE]+", cells[0])):
-                if CORNER_NAMES & {re.sub(r"[\W_]", "", cell.lower()) for cell in cells}:
-                    raise UserError(
-                        f"{path}, line {number}: the columns must be {COLUMNS}, not two corners."
-                    )
-                skipped = True  # a title or a header
-                continue
-            started = True
-            try:
-                frame, _, left, top, width, height, score = [*cells, ""][:7]
-                row = [float(cell) for cell in (frame, left, top, width, height, score or 1)]
-                if not all(abs(value) < LARGEST_VALUE for value in row) or row[0] % 1:
-                    raise ValueError
-            except ValueError:
-                raise UserError(f"{path}, line {number}: expected the numbers {COLUMNS}.") from None
-            if row[0] < 1:
-                raise UserError(
-                    f"{path}, line {number}: frames count from 1, not {frame}. Renumber them."
-                )
-            yield row
+            started = started or (len(cells) > 2 and bool(re.fullmatch(r"[-+.0-9eE]+", cells[0])))
+            if started:
+                yield _row(cells, columns, where)
+            else:
+                columns, skipped = _named_columns(cells, where) or columns, True
     if skipped and not started:
         raise UserError(
             f"{path} has no rows of {COLUMNS}. Save it as UTF-8 text with those columns."

@@ -22,6 +22,8 @@ def read(tmp_path, text):
         CLEAN.replace(",", " "),
         CLEAN.replace(",", ", "),
         "Boxes, game 2\n\nFrame,Id,Left,Top,Width,Height,Score\n" + CLEAN.replace("\n", "\n,,,,\n"),
+        "Score,Top,Left,Frame,Width,Height\n0.9,20,10.5,1,30,40\n0.5,21,11,2,30,40\n",
+        "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n" + CLEAN,
         "2027 final, first half, camera 1\n" + CLEAN,
         "\n".join(reversed(CLEAN.split())),
         '"1","-1","10.5","20","30","40","0.9"\n2.0,7,11,21,30,40,5e-1,\n',
