@@ -20,7 +20,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-FILE_BUDGET = 0.8
+FILE_BUDGET = 0.85
 """Windows per frame on a file. Fixed, so that runs repeat exactly."""
 NAME_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
 

@@ -1,6 +1,6 @@
 """CPU time per frame, decoding to publishing, for Courtside and the peer in turns on one thread.
 
-Options that this tool does not know go to `courtside run`.
+After the paths, options that this tool does not know go to `courtside run`.
 """
 
 import os

@@ -1,6 +1,6 @@
 """Score Courtside on MOTChallenge folders, over exactly the rows that `--mot` writes.
 
-Options that this tool does not know go to `courtside run`.
+After the paths, options that this tool does not know go to `courtside run`.
 """
 
 import argparse

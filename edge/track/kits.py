@@ -12,7 +12,8 @@ OUTLIER = 1.1
 LEAST_APART = 0.9
 LEAST_CONTRAST = 2.6
 """Distance between the kits over the spread within them. Street clothes do not reach it."""
-LEAST_SIDE, LEAST_IN_KIT = 3, 0.7
+LEAST_SIDE, LEAST_PLAYERS, LEAST_IN_KIT = 2, 6, 0.7
+"""In each kit, in both together, and as a share of everyone."""
 LEARN_S, MOST_TRUST_S, FORGET_RATE = 0.35, 6.0, 0.2
 """Kits are published after `LEARN_S` of agreeing, and withdrawn after half a minute of not."""
 KIT_MEMORY_S = 1.0
@@ -24,7 +25,7 @@ MOST_PAIRS = 16
 
 def fit_kits(worn: Floats) -> Floats | None:
     """The two tight groups that most of these fall into, if there are two."""
-    if len(worn) < 2 * LEAST_SIDE:
+    if len(worn) < LEAST_PLAYERS:
         return None
     capped = np.minimum(((worn[:, None] - worn) ** 2).sum(axis=2), OUTLIER**2)
     seeds = np.unravel_index(np.minimum(capped[:, None], capped).sum(axis=2).argmin(), capped.shape)
@@ -33,7 +34,8 @@ def fit_kits(worn: Floats) -> Floats | None:
         apart = np.linalg.norm(worn - kits[:, None], axis=2)
         members = (apart == apart.min(axis=0)) & (apart < OUTLIER)
         kits = members @ worn / np.maximum(members.sum(axis=1, keepdims=True), 1)
-    if members.sum(axis=1).min() < LEAST_SIDE or members.sum() < LEAST_IN_KIT * len(worn):
+    sides = members.sum(axis=1)
+    if sides.min() < LEAST_SIDE or sides.sum() < max(LEAST_PLAYERS, LEAST_IN_KIT * len(worn)):
         return None
     least_apart = max(LEAST_APART, LEAST_CONTRAST * np.sqrt((apart[members] ** 2).mean()))
     return kits if np.linalg.norm(kits[0] - kits[1]) > least_apart else None

@@ -6,13 +6,17 @@ from edge.arrays import Floats, Ints
 from edge.picture import yuv_to_rgb
 from edge.track.kits import KIT_SPREAD, OUTLIER, Kits
 from edge.track.looks import KIT, SHIRT
-from edge.track.roster import FIRST_LOOK_S, Roster
+from edge.track.roster import Roster
 from edge.values import Team
 
 NAMES: tuple[Team | None, ...] = ("a", "b", "referee", None)
 REFEREE, UNKNOWN = 2, -1
-REFEREE_SURE, REFEREE_PERHAPS = 0.3, 0.06
-"""Of the network's referee head: enough alone, and enough for someone in neither kit."""
+REFEREE_SURE, REFEREE_PERHAPS = 0.3, 0.1
+"""Of the network's referee head: enough alone, and enough further than `SNUG` from both kits."""
+SNUG = 0.6
+MOST_REFEREES = 3
+LEAST_LOOK_S = 0.01
+"""Someone who has only been seen behind others gets no team."""
 UNDECIDED = 0.75
 """In neither kit, and with distances to the two in this ratio or nearer 1, a person has no team."""
 LEARN_EVERY_S, PRESENT_S = 0.19, 1.0
@@ -44,7 +48,7 @@ class Teams:
         if self._kits.trusted is None:
             roster.team[:] = UNKNOWN
         elif due or (roster.born_s == time_s).any():
-            roster.team[:] = _assign(roster, self._kits.trusted)
+            roster.team[:] = _assign(roster, self._kits.trusted, time_s)
 
     def log_odds(self, roster: Roster, seen: Floats) -> Floats | float:
         """That each seen look is on each known person's side. Half a shirt is enough to tell."""
@@ -59,8 +63,9 @@ class Teams:
     def _learn(self, roster: Roster, time_s: float) -> None:
         elapsed_s, self._learned_s = min(time_s - self._learned_s, 2 * LEARN_EVERY_S), time_s
         present = (roster.id > 0) & (time_s - roster.shown_s < PRESENT_S)
-        clear = roster.look_weight > FIRST_LOOK_S / 2
-        (players,) = (present & clear & ~(roster.referee > REFEREE_SURE / 2)).nonzero()
+        (players,) = (
+            present & (roster.look_weight > 0) & ~(roster.referee > REFEREE_SURE / 2)
+        ).nonzero()
         players = players[np.argsort(-roster.score[players])[:MOST_CANDIDATES]]
         self._kits.learn(roster.look[players, KIT] / KIT_SPREAD, elapsed_s)
         if self._kits.trusted is None:
@@ -77,12 +82,18 @@ class Teams:
         return [NAMES[team] for team in teams.tolist()]
 
 
-def _assign(roster: Roster, kits: Floats) -> Ints:
+def _assign(roster: Roster, kits: Floats, time_s: float) -> Ints:
     apart = np.linalg.norm(roster.look[:, None, KIT] / KIT_SPREAD - kits, axis=2)
     team, nearer = apart.argmin(axis=1), apart.min(axis=1)
     in_neither = nearer > max(OUTLIER, float(np.linalg.norm(kits[0] - kits[1])) / 2)
     team[in_neither & (nearer > UNDECIDED * apart.max(axis=1))] = UNKNOWN
+    team[roster.look_weight < LEAST_LOOK_S] = UNKNOWN
     # Where the detector has no opinion (NaN), wearing neither kit is enough.
-    perhaps = ~(roster.referee < REFEREE_PERHAPS)
-    team[(roster.referee > REFEREE_SURE) | (in_neither & perhaps)] = REFEREE
+    perhaps = (nearer > SNUG) & (roster.referee > REFEREE_PERHAPS)
+    perhaps |= in_neither & np.isnan(roster.referee)
+    (referees,) = ((roster.referee > REFEREE_SURE) | perhaps).nonzero()
+    in_view = (roster.id > 0) & (time_s - roster.shown_s < PRESENT_S)
+    likeliest = np.lexsort((-nearer[referees], -roster.referee[referees], ~in_view[referees]))
+    surplus = referees[likeliest[MOST_REFEREES:]]
+    team[np.setdiff1d(referees, surplus[in_view[surplus]])] = REFEREE
     return team

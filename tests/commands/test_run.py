@@ -83,8 +83,9 @@ def test_every_output_carries_the_same_true_tracks(
         >= len(found) - 1
     )
     with listening(broker_url) as late:
-        wait_until(lambda: len(late) == 2)
-    assert payloads(late, "status") == [b"offline"]
+        wait_until(lambda: payloads(late, "status") and payloads(late, "info"))
+    assert set(payloads(late, "status")) == {b"offline"}
+    assert not payloads(late, "tracks")
     assert json.loads(payloads(late, "info")[0])["image_size"] == [1280, 720]
 
 
