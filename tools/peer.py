@@ -66,7 +66,7 @@ def _rows(tracker: Any, frames: Sequence[tuple[Image | None, Any]]) -> Floats:
     for number, (picture, found) in enumerate(frames, 1):
         tracked: Any = (
             tracker.update(found, picture)
-            if isinstance(tracker, trackers.BoTSORTTracker)
+            if type(tracker) is trackers.BoTSORTTracker
             else tracker.update(found)
         )
         for box, track_id in zip(tracked.xyxy, tracked.tracker_id, strict=True):

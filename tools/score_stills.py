@@ -106,6 +106,13 @@ def figures(network: Network, stills: Path) -> Iterator[tuple[str, float]]:
             f"football: {role} given their role",
             100 * float(np.mean(np.equal(calls, is_referee))),
         )
+    for height_px in (16, 24, 32, 48, 80):
+        sized = Tally()
+        for still in load(stills / "football", "eval"):
+            scale = height_px / float(np.median(heights(_boxes(still.people))))
+            found = find_people(look(network, still, scale), everyone=False, skeletons=False)
+            sized.add(still, found, np.inf)
+        yield f"football: box F1 with players {height_px} px tall", sized.f1
     overlaps = []
     for still in load(stills / "courts", "eval"):
         maps = look(network, still, 544 / still.image.shape[1])

@@ -26,7 +26,7 @@ OWN_OUTPUTS = ("joints", "fields", "people", "box")
 PERSON, PLAYING, REFEREE, FLOOR = range(4)
 """The channels of `Maps.people`."""
 PROBE_SIZE = (112, 80)
-MOST_SIZES, MOST_KEPT_AREA_PX = 6, 7 * WINDOW_AREA_PX
+MOST_SIZES, MOST_KEPT_AREA_PX = 6, 5 * WINDOW_AREA_PX
 """Resizing costs a third of a window, so recent sizes keep their interpreters, memory allowing."""
 
 
@@ -82,7 +82,7 @@ class Network:
     def _interpreter(self, size: tuple[int, int]) -> Interpreter:
         kept = self._interpreters
         if size not in kept:
-            while kept and (
+            while len(kept) > 1 and (
                 len(kept) >= MOST_SIZES or sum(w * h for w, h in [*kept, size]) > MOST_KEPT_AREA_PX
             ):
                 kept.popitem(last=False)
