@@ -116,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stills", type=Path, default=Path("../shared/data/stills"))
     parser.add_argument("--work", type=Path, default=Path("build/training"))
-    parser.add_argument("--steps", type=int, default=36_000)
+    parser.add_argument("--steps", type=int, default=30_000)
     parser.add_argument("--start-from", type=Path, help="a checkpoint, in place of ImageNet")
     parser.add_argument("--workers", type=int, default=1, help="processes that make crops")
     parser.add_argument("--eager", action="store_true", help="skip torch.compile")
