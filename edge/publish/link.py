@@ -3,12 +3,16 @@
 import logging
 import socket
 import time
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from edge.errors import CourtsideError
 from edge.publish.address import Address
 from edge.publish.client import Connection
 from edge.publish.messages import ACKNOWLEDGED, RETAINED, topic
+
+if TYPE_CHECKING:
+    from edge.publish.embedded import EmbeddedBroker
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +29,7 @@ class Link:
         self._name, self._live = name, live
         self._retained = {"status": b"online"}
         self._unwritten = 0
-        self._embedded = ExitStack()
-        self._hosting = False
+        self._embedded: EmbeddedBroker | None = None
         self._connection = Connection(address, self._restore)
         self._client = client = self._connection.client
         client.will_set(topic(name, "status"), "offline", 1, retain=True)
@@ -44,8 +47,7 @@ class Link:
             from edge.publish.embedded import EmbeddedBroker  # slow to import, and seldom needed
 
             with suppress(OSError):  # another run took the port first, and will serve
-                self._embedded.callback(EmbeddedBroker(address).close)
-                self._hosting = True
+                self._embedded = EmbeddedBroker(address)
                 log.info("No broker was running, so an embedded one is listening on %s.", address)
 
     def _restore(self) -> None:
@@ -86,7 +88,7 @@ class Link:
         status, client = topic(self._name, "status"), self._client
         confirmed: set[int | bytes] = set()
         self._retained["status"] = b"offline"
-        if self._hosting:  # our broker ends with us, so wait until it has passed the message on
+        if self._embedded:  # our broker ends with us, so wait until it has passed the message on
             client.on_message = lambda _, __, message: confirmed.add(bytes(message.payload))
             client.subscribe(status)
         else:
@@ -96,6 +98,7 @@ class Link:
         while not (arrived := awaited & confirmed) and time.monotonic() < deadline_s:
             time.sleep(0.002)
         self._connection.close()
-        self._embedded.close()
+        if self._embedded:
+            self._embedded.close(max(deadline_s - time.monotonic(), 0))
         if must_arrive and not arrived:
             raise self._gone()

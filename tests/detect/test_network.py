@@ -29,11 +29,15 @@ def test_the_model_is_small_and_integer_throughout():
 
 @pytest.mark.parametrize("cost", [0.7, 1.5, 4])
 def test_it_finds_the_players_and_not_the_crowd_at_any_size(network, game, cost):
-    image, truth = game[0]
-    people = look(network, image, cost)
-    found, _ = best_pairs(iou(people.boxes_px, truth.boxes_px) - 0.5)
-    assert len(found) >= truth.visible.sum() - 2
-    assert len(people) - len(found) <= 1
+    hits = reported = wanted = 0
+    for image, truth in game[::3]:
+        people = look(network, image, cost)
+        overlap = iou(people.boxes_px, truth.boxes_px)
+        assert overlap.any(axis=1).all()  # nobody in the stands
+        hits += len(best_pairs(overlap - 0.5)[0])
+        reported, wanted = reported + len(people), wanted + truth.visible.sum()
+    assert hits / wanted >= 11 / 13
+    assert hits / reported >= 11 / 12
 
 
 def test_referees_and_joints_are_right(network, game):

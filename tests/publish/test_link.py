@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import threading
 import time
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_second_run_takes_over_when_the_firsts_embedded_broker_ends():
     url = f"mqtt://127.0.0.1:{free_port()}"
     first, second = (connect(url, may_embed=True, name=name) for name in ("one", "two"))
     first.close(finished=True)
-    wait_until(lambda: second._hosting)
+    wait_until(lambda: second._embedded)
     with listening(url) as received:
         second.send("tracks", b"still here")
         wait_until(lambda: payloads(received, "tracks"))
@@ -124,3 +125,19 @@ def test_the_embedded_broker_hangs_up_on_a_subscriber_who_stops_reading(monkeypa
     link.close(finished=True)
     inbox.close()
     broker.close()
+
+
+def test_the_embedded_broker_outlasts_a_slow_subscribers_backlog():
+    address = Address(port=free_port())
+    link, inbox = connect(str(address), may_embed=True), Inbox(address, "cam")
+    inbox.connection.open()
+    assert inbox.take(5).payload == b"online"
+    for _ in range(2500):  # the inbox holds 1000, and then reads no more
+        link.send("tracks", bytes(4000))
+    closing = threading.Thread(target=link.close, args=[True])
+    closing.start()
+    time.sleep(2)
+    kinds = [inbox.take(5).kind for _ in range(2501)]
+    closing.join()
+    inbox.close()
+    assert kinds == ["tracks"] * 2500 + ["status"]
