@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -98,6 +99,8 @@ def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, and BLAS would keep a pool of threads spinning past --threads.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # JetPack comes with Python 3.10, so its users can do nothing about this.
+    warnings.filterwarnings("ignore", "ai-edge-litert support for Python 3.10")
     logging.getLogger().addHandler(_Notes())
     logging.getLogger("edge").setLevel(logging.INFO)
     for stop in (signal.SIGTERM, signal.SIGHUP):
