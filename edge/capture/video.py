@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -20,6 +21,10 @@ log = logging.getLogger(__name__)
 FALLBACK_FPS = 25
 SHORTFALL_S = 0.5
 """Whole files miss their stated duration by a little; one that misses by more was cut off."""
+LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
+"""A title that is not UTF-8 must not refuse the video. PyAV 19 no longer has the option."""
 TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg will play a text file as a video
 
 
@@ -27,7 +32,7 @@ def open_video(path: Path) -> Source:
     if path.is_file() and path.stat().st_size == 0:
         raise UserError(f"{path} is empty. Copy or record it again.")
     try:
-        container = av.open(f"file:{path}", metadata_errors="replace")
+        container = av.open(f"file:{path}", **LENIENT_TAGS)
     except av.FFmpegError as error:
         raise UserError(
             f"{path} cannot be read as a video ({error.strerror}). Give a video file; "

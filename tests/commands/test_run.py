@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import av
 import numpy as np
@@ -211,9 +212,11 @@ def test_a_terminal_gets_a_progress_bar(game_video):
         stderr=terminal,
         env=os.environ | {"TERM": "xterm"},
     ):
+        os.close(terminal)
         shown = b""
-        while b"Tracked" not in shown:
-            shown += os.read(screen, 4096)
+        with suppress(OSError):  # how Linux ends a terminal
+            while chunk := os.read(screen, 4096):
+                shown += chunk
     assert b"/30" in shown
 
 
