@@ -79,8 +79,7 @@ class LiveTracker:
         return (roster.missed_s <= FOLLOW_S) & (roster.seen_s >= self._time_s - 2 * FOLLOW_S)
 
     def _expected(self) -> Bools:
-        roster = self._roster
-        return self._followed() & (roster.id > 0) & (roster.shown_s == roster.seen_s)
+        return self._followed() & self._roster.vouched_for
 
     def _look_odds(self, looks: Floats, clarity: Floats, referee: Floats) -> Floats:
         roster = self._roster
@@ -167,9 +166,7 @@ class LiveTracker:
         boxes += (roster.found_px - boxes) * (FOUND_SHARE * ~predicted)[:, None]
         in_view = areas(clipped(boxes, frame.size_px)) > 0.8 * areas(boxes)
         trusted = (roster.missed_s <= COAST_S) & (roster.pp[:, 0] < TRUSTED_SPREAD**2) & in_view
-        (rows,) = (
-            (roster.id > 0) & (roster.shown_s == roster.seen_s) & (trusted | ~predicted)
-        ).nonzero()
+        (rows,) = (roster.vouched_for & (trusted | ~predicted)).nonzero()
         rows = rows[roster.id[rows].argsort()]
         ended, self._ended = self._ended, []
         return TrackSet(

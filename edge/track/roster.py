@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.arrays import Floats, Ints
+from edge.arrays import Bools, Floats, Ints
 from edge.geometry import bottom_centres
 from edge.track.filter import Filters
 from edge.values import People
@@ -58,6 +58,11 @@ class Roster(Filters):
             team=np.full(count, -1),
             pose_px=people.joints_px - bottom_centres(people.boxes_px)[:, None],
         )
+
+    @property
+    def vouched_for(self) -> Bools:
+        """Who has an id, and was good enough to publish when last seen."""
+        return (self.id > 0) & (self.shown_s == self.seen_s)
 
     def step_s(self, rows: Ints, time_s: float) -> Floats:
         return np.minimum(time_s - self.seen_s[rows], LONGEST_STEP_S)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.arrays import Floats, Ints
+from edge.arrays import Bools, Floats, Ints
 from edge.picture import yuv_to_rgb
 from edge.track.kits import KIT_SPREAD, OUTLIER, Kits
 from edge.track.looks import KIT, SHIRT
@@ -62,7 +62,7 @@ class Teams:
 
     def _learn(self, roster: Roster, time_s: float) -> None:
         elapsed_s, self._learned_s = min(time_s - self._learned_s, 2 * LEARN_EVERY_S), time_s
-        present = (roster.id > 0) & (time_s - roster.shown_s < PRESENT_S)
+        present = _present(roster, time_s)
         (players,) = (
             present & (roster.look_weight > 0) & ~(roster.referee > REFEREE_SURE / 2)
         ).nonzero()
@@ -82,6 +82,10 @@ class Teams:
         return [NAMES[team] for team in teams.tolist()]
 
 
+def _present(roster: Roster, time_s: float) -> Bools:
+    return (roster.id > 0) & (time_s - roster.shown_s < PRESENT_S)
+
+
 def _assign(roster: Roster, kits: Floats, time_s: float) -> Ints:
     apart = np.linalg.norm(roster.look[:, None, KIT] / KIT_SPREAD - kits, axis=2)
     team, nearer = apart.argmin(axis=1), apart.min(axis=1)
@@ -92,7 +96,7 @@ def _assign(roster: Roster, kits: Floats, time_s: float) -> Ints:
     perhaps = (nearer > SNUG) & (roster.referee > REFEREE_PERHAPS)
     perhaps |= in_neither & np.isnan(roster.referee)
     (referees,) = ((roster.referee > REFEREE_SURE) | perhaps).nonzero()
-    in_view = (roster.id > 0) & (time_s - roster.shown_s < PRESENT_S)
+    in_view = _present(roster, time_s)
     likeliest = np.lexsort((-nearer[referees], -roster.referee[referees], ~in_view[referees]))
     surplus = referees[likeliest[MOST_REFEREES:]]
     team[np.setdiff1d(referees, surplus[in_view[surplus]])] = REFEREE
