@@ -6,7 +6,7 @@ TOOLS := .venv-tools/bin/python -m
 install: .venv/installed
 
 demo: .venv/installed
-	.venv/bin/courtside demo
+	.venv/bin/courtside demo --web 8642
 
 test: .venv/test
 	.venv/bin/pytest

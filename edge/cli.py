@@ -18,7 +18,9 @@ import msgspec
 from edge import config
 from edge.errors import CourtsideError, UserError
 
-DEMO_SETTINGS = [
+BROKER_KEYS = ("broker",)
+CALIBRATE_KEYS = ("source", "court", "pitch-size")
+DEMO_KEYS = [
     key for key in config.SETTINGS if key not in ("source", "detections", "fps", "realtime")
 ]
 
@@ -71,22 +73,29 @@ def _parser() -> argparse.ArgumentParser:
         prog="courtside", description="Track basketball players and publish them over MQTT."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary, keys, seconds in (
-        ("run", "capture, detect, track and publish", config.SETTINGS, None),
-        (
-            "demo",
-            "a simulated game through the real network and a real broker",
-            DEMO_SETTINGS,
-            "how long to play (default: 15)",
-        ),
-        ("watch", "subscribe and show live positions", ("broker",), "stop after this long"),
-    ):
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if seconds:
-            command.add_argument("--seconds", type=_seconds, metavar="N", help=seconds)
-        if name == "watch":
-            command.add_argument("--name", help="show only this camera (default: all)")
-        _add_settings(command, keys)
+
+    def command(name: str, summary: str, keys: Iterable[str]) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        _add_settings(added, keys)
+        return added
+
+    command("run", "capture, detect, track and publish", config.SETTINGS)
+
+    demo = command("demo", "a simulated game through the real network and a real broker", DEMO_KEYS)
+    demo.add_argument("--seconds", type=_seconds, metavar="N", help="how long (default: 15)")
+
+    watch = command("watch", "subscribe and show live positions", BROKER_KEYS)
+    watch.add_argument("--seconds", type=_seconds, metavar="N", help="stop after this long")
+    watch.add_argument("--name", help="show only this camera (default: all)")
+
+    calibrate = command("calibrate", "tie a camera's picture to the court", CALIBRATE_KEYS)
+    calibrate.add_argument("--output", type=config.user_path, metavar="FILE", required=True)
+    calibrate.add_argument(
+        "--points",
+        type=config.user_path,
+        metavar="CSV",
+        help="rows of u_px,v_px,x_m,y_m (default: find a basketball court's lines)",
+    )
     return parser
 
 

@@ -22,6 +22,7 @@ else:
 
 FILE_BUDGET = 0.85
 """Windows per frame on a file. Fixed, so that runs repeat exactly."""
+WEB_PATTERN = r"\A(([\w.-]+|\[[0-9a-fA-F:.]+\]):)?[1-9]\d{0,4}\Z"
 NAME_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
 
 
@@ -64,6 +65,18 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
             "auto, fiba, nba, ncaa, high-school, 3x3, football or none",
         ),
     ] = "auto"
+    pitch_size: Annotated[
+        str,
+        Meta(pattern=r"(?i)\A *(4[5-9]|[5-9]\d|1[0-2]\d)(\.\d+)? *x *(4[1-9]|[5-9]\d)(\.\d+)? *\Z"),
+        _about(
+            "a football pitch's length and width in metres",
+            "LxW",
+            "a length from 45 to 129 and a width from 41 to 99, as in 105x68",
+        ),
+    ] = "105x68"
+    calibration: Annotated[
+        Path | None, _about("from courtside calibrate (default: automatic)", "FILE")
+    ] = None
     budget: Annotated[
         Annotated[float, Meta(ge=0.05, le=64)] | None,
         _about(
@@ -135,6 +148,19 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
         None
     )
     render: Annotated[Path | None, _about("write an annotated video", "FILE")] = None
+    web: Annotated[
+        Annotated[int, Meta(ge=1, le=65535)] | Annotated[str, Meta(pattern=WEB_PATTERN)] | None,
+        _about(
+            "serve the live page (on loopback unless HOST is given)",
+            "[HOST:]PORT",
+            "a port, or a host and a port, as in 8080 or 0.0.0.0:8080",
+        ),
+    ] = None
+
+    @property
+    def pitch_size_m(self) -> tuple[float, float]:
+        length, width = self.pitch_size.lower().split("x")
+        return float(length), float(width)
 
 
 SETTINGS = {field.encode_name: field for field in msgspec.structs.fields(Config)}

@@ -7,6 +7,8 @@ import numpy as np
 
 from edge.arrays import Floats, Ints
 
+QUARTERS = np.array([[1, 1], [3, 1], [1, 3], [3, 3]]) / 4
+
 
 def centres(boxes: Floats) -> Floats:
     return (boxes[..., :2] + boxes[..., 2:]) / 2
@@ -68,6 +70,12 @@ def transform_points(homography: Floats, points: Floats) -> Floats:
 def transform_boxes(homography: Floats, boxes: Floats) -> Floats:
     """By two corners, which suits the near-upright motion between nearby frames."""
     return transform_points(homography, boxes.reshape(-1, 2)).reshape(-1, 4)
+
+
+def picture_shift(homography: Floats, size_px: tuple[int, int]) -> float:
+    """The furthest that it moves the picture's middle part, in widths."""
+    points = QUARTERS * size_px
+    return float(np.abs(transform_points(homography, points) - points).max() / size_px[0])
 
 
 def scaling(x: float, y: float) -> Floats:

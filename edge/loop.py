@@ -5,6 +5,7 @@ from typing import Protocol
 
 from edge.arrays import Floats
 from edge.motion.stabiliser import Stabiliser
+from edge.track.locator import Locator
 from edge.values import NOBODY, CourtView, Detections, Expected, Frame, Motion, TrackSet
 
 
@@ -21,7 +22,7 @@ class Detector(Protocol):
 class Tracker(Protocol):
     def predict(self, frame: Frame, motion: Motion) -> Expected: ...
 
-    def update(self, frame: Frame, detections: Detections) -> TrackSet: ...
+    def update(self, frame: Frame, detections: Detections, court: CourtView) -> TrackSet: ...
 
 
 @dataclass
@@ -30,12 +31,14 @@ class Pipeline:
     court: CourtFinder
     detector: Detector
     tracker: Tracker
+    locator: Locator = field(default_factory=Locator)
     _people_px: Floats = field(init=False, default_factory=lambda: NOBODY.boxes_px)
 
     def step(self, frame: Frame, budget: float) -> TrackSet:
         motion = self.stabiliser.update(frame, self._people_px)
         court = self.court.update(frame, motion)
         expected = self.tracker.predict(frame, motion)
-        tracks = self.tracker.update(frame, self.detector.detect(frame, court, expected, budget))
+        detections = self.detector.detect(frame, court, expected, budget)
+        tracks = self.tracker.update(frame, detections, court)
         self._people_px = tracks.boxes_px
-        return tracks
+        return self.locator.place(frame, tracks, court)

@@ -1,11 +1,16 @@
 """A profile is a choice of parts, and this is where it is made."""
 
 import re
+from dataclasses import dataclass, replace
 from functools import partial
 
+from edge import layouts
 from edge.capture.boxes import read_boxes
 from edge.config import Config
+from edge.court.automatic import AutomaticCourt
 from edge.court.boundary import BoundaryFinder
+from edge.court.calibration import Calibration
+from edge.court.fixed import FixedCourt
 from edge.detect.given import GivenDetector
 from edge.detect.live import LiveDetector
 from edge.detect.network import Network
@@ -22,18 +27,34 @@ MOST_NETWORK_THREADS = 4
 """The layers are small, so further threads would only wait for each other."""
 
 
-class NoBoundary:
-    """The whole picture counts: the network itself says who is taking part."""
+@dataclass
+class CourtStage:
+    """Metres from one finder and the paper's boundary from another, where there are such."""
 
-    _view = CourtView()
+    metres: CourtFinder | None
+    boundary: CourtFinder | None = None
 
     def update(self, frame: Frame, motion: Motion) -> CourtView:
-        return self._view
+        view = self.metres.update(frame, motion) if self.metres else CourtView()
+        if self.boundary:
+            return replace(view, boundary=self.boundary.update(frame, motion).boundary)
+        return view
 
 
-def build(config: Config) -> Pipeline:
+def named_court(config: Config) -> layouts.Court | None:
+    known = config.court in layouts.COURTS
+    return layouts.named(config.court, config.pitch_size_m) if known else None
+
+
+def metres_finder(config: Config, calibration: Calibration | None) -> CourtFinder | None:
+    if calibration:
+        return FixedCourt(calibration)
+    return None if config.court in ("none", "football") else AutomaticCourt(named_court(config))
+
+
+def build(config: Config, calibration: Calibration | None = None) -> Pipeline:
     paper, everyone = config.profile == "paper", config.court == "none"
-    court: CourtFinder = NoBoundary()
+    court = CourtStage(metres_finder(config, calibration))
     detector: Detector
     if config.detections:
         detector = GivenDetector(read_boxes(config.detections))
@@ -46,7 +67,7 @@ def build(config: Config) -> Pipeline:
         else:
             detector = LiveDetector(network, everyone=everyone, skeletons=config.keypoints)
         if not everyone and (paper or not network.has_person_heads):
-            court = BoundaryFinder(partial(people_mask, network))
+            court.boundary = BoundaryFinder(partial(people_mask, network))
     people_in_game = PEOPLE_IN_GAME.get(config.court, PEOPLE_IN_BASKETBALL)
     tracker = (
         PaperTracker(config.memory) if paper else LiveTracker(config.forget_after, people_in_game)

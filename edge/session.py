@@ -6,12 +6,14 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import cv2
+from msgspec import structs
 
 from edge import profiles
 from edge.capture.handover import as_live, read_ahead
 from edge.capture.source import Source
 from edge.config import FILE_BUDGET, Config
-from edge.court.layouts import SIZES_M
+from edge.court.calibration import Calibration
+from edge.court.keeping import Keeper
 from edge.pacing import Pacer
 from edge.publish.messages import Tracks
 from edge.publish.outputs import Outputs, check_paths
@@ -24,16 +26,25 @@ class Session:
         self, config: Config, source: Source, stack: ExitStack, config_file: Path | None = None
     ) -> None:
         cv2.setNumThreads(1)  # its jobs here are too small to share out
-        check_paths(
-            config, filter(None, (*source.files, config.model, config.detections, config_file))
-        )
-        self._config, self._frames = config, source.frames
-        self.pipeline = profiles.build(config)
-        self.outputs = Outputs(config, SIZES_M.get(config.court), stack)
+        self._config, self._frames, self._keeper = config, source.frames, Keeper(config)
+        inputs = (*source.files, config.model, config.detections, self._keeper.path, config_file)
+        check_paths(config, filter(None, inputs))
+        calibration = self._keeper.load()
+        if calibration and calibration.projection.court and config.court == "auto":
+            config = structs.replace(config, court=calibration.projection.court.name)
+        self.pipeline = profiles.build(config, calibration)
+        self.outputs = Outputs(self._config, profiles.named_court(config), stack, config.realtime)
+        self.outputs.outlet.board.recalibrate = self._recalibrate
         if config.realtime or config.threads > 1:
             self._frames = stack.enter_context(
                 closing((as_live if config.realtime else read_ahead)(source.frames))
             )
+
+    def _recalibrate(self, calibration: Calibration | None) -> None:
+        """From the page's thread. None goes back to finding the court automatically."""
+        self._keeper.store(calibration)
+        assert isinstance(self.pipeline.court, profiles.CourtStage)
+        self.pipeline.court.metres = profiles.metres_finder(self._config, calibration)
 
     def play(self) -> Iterator[Tracks]:
         """Yields each frame's message once it has been published."""

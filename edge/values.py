@@ -11,6 +11,7 @@ from edge.body import JOINT_COUNT
 from edge.columns import Columns
 from edge.geometry import bottom_centres, heights
 from edge.picture import Picture, Region
+from edge.projection import Projection
 
 Team = Literal["a", "b", "keeper-a", "keeper-b", "referee"]
 OUTSIDE_HEIGHTS = 0.15
@@ -40,6 +41,8 @@ class CourtView:
 
     boundary: Floats = field(default_factory=lambda: np.zeros((0, 3)))
     """Lines (a, b, c) whose a x + b y + c is the distance inside the court, in pixels."""
+    projection: Projection | None = None  # None while metres are not known
+    camera_moved: bool = False
 
     def depth_px(self, points_px: Floats) -> Floats:
         """How far inside the boundary each point is; negative outside."""
@@ -99,3 +102,5 @@ class TrackSet:
     ended: Sequence[int] = ()
     cut: bool = False
     team_colours: Mapping[Team, str] = field(default_factory=dict)
+    court: CourtView = field(default_factory=CourtView)
+    states_m: Floats | None = None  # x, y and their speeds; NaN where not known

@@ -1,8 +1,10 @@
 import json
+import shutil
 
 import cv2
 import jsonschema
 import pytest
+from playwright.sync_api import sync_playwright
 
 from edge.detect.network import Network
 from edge.publish.address import Address
@@ -12,6 +14,30 @@ from tests.support import ROOT, require, write_video
 from tools import mosquitto as real
 
 cv2.setNumThreads(1)
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder / "courtside"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(program, "needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="session")
+def gym(tmp_path_factory):
+    """A fixed camera's video of 40 s, and the truth about its first frame."""
+    scene = Scene(Setup(seed=2, panning=False))
+    images, truths = zip(*(scene.render(i / 5) for i in range(20)), strict=True)
+    path = tmp_path_factory.mktemp("gym") / "gym.mp4"
+    return write_video(path, (images + images[::-1]) * 5, fps=5), truths[0]
 
 
 @pytest.fixture

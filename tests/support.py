@@ -13,10 +13,13 @@ import av
 import numpy as np
 import pytest
 
+from edge.layouts import FIBA
 from edge.picture import Picture
+from edge.projection import Projection
 from edge.publish.address import Address
 from edge.publish.client import Connection
-from edge.values import Detections, Frame, Motion, People
+from edge.values import CourtView, Detections, Frame, Motion, People
+from tools.mosquitto import free_port
 
 ROOT = Path(__file__).parents[1]
 SIZE = (1280, 720)
@@ -41,6 +44,29 @@ def command(*arguments):
 
 def courtside(*arguments, cwd=None):
     return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=120, cwd=cwd)
+
+
+@contextmanager
+def running(*arguments, **options):
+    with subprocess.Popen(command(*arguments), stderr=subprocess.PIPE, text=True, **options) as run:
+        try:
+            yield run
+        finally:
+            run.kill()
+
+
+@contextmanager
+def serving(*arguments, host="127.0.0.1"):
+    """Yields the address of a command's page, once it answers."""
+    port = free_port()
+    with running(*arguments, "--web", f"{host}:{port}") as run:
+        while "The page is at" not in (line := run.stderr.readline()):
+            assert line, "the command ended"
+        yield f"http://127.0.0.1:{port}"
+
+
+def projection_of(court_to_image, size=SIZE, court=FIBA, lens=None):
+    return Projection(np.linalg.inv(court_to_image), size, court, lens)
 
 
 def wait_until(condition, seconds=15):
@@ -130,4 +156,6 @@ def feed(tracker, time_s, boxes, motion=STILL, score=0.9, image=None, searched=T
     boxes = np.reshape(boxes, (-1, 4)).astype(float)
     tracker.predict(frame, motion)
     people = People.from_boxes(boxes, np.full(len(boxes), score))
-    return tracker.update(frame, Detections(people, [(0, 0, *frame.size_px)] * searched))
+    return tracker.update(
+        frame, Detections(people, [(0, 0, *frame.size_px)] * searched), CourtView()
+    )

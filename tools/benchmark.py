@@ -30,7 +30,7 @@ from tools.footage import FORMATS, footage
 from tools.mosquitto import mosquitto
 from tools.peer import Yolo, make_tracker, pictures
 
-STAGES = ("decode", "stabilise", "network", "detect", "track", "publish", "total")
+STAGES = ("decode", "stabilise", "court", "network", "detect", "track", "publish", "total")
 
 
 class Stopwatch:
@@ -66,10 +66,11 @@ def time_courtside(video: Path, broker: str, options: list[str]) -> list[float]:
         for stage, part, method in (
             ("stabilise", pipeline.stabiliser, "update"),
             ("network", Network, "run"),
-            ("detect", pipeline.court, "update"),
+            ("court", pipeline.court, "update"),
             ("detect", pipeline.detector, "detect"),
             ("track", pipeline.tracker, "predict"),
             ("track", pipeline.tracker, "update"),
+            ("track", pipeline.locator, "place"),
             ("publish", session.outputs, "write"),
         ):
             stack.enter_context(

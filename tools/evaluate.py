@@ -36,7 +36,7 @@ def published(source: Source, config: Config) -> list[Tracks]:
 
 def as_rows(messages: list[Tracks]) -> Floats:
     return np.reshape(
-        [(m.frame, track.id, *track.box) for m in messages for track in m.tracks], (-1, 6)
+        [(m.frame, track.id, *(track.box or ())) for m in messages for track in m.tracks], (-1, 6)
     )
 
 

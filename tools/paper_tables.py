@@ -27,12 +27,11 @@ def track_both_ways(sequence: Path, config: Config) -> dict[int, Floats]:
     for frame in open_source(str(sequence)).frames:
         motion = pipeline.stabiliser.update(frame, boxes)
         expected = [tracker.predict(frame, motion) for tracker in trackers.values()]
-        found = pipeline.detector.detect(
-            frame, pipeline.court.update(frame, motion), expected[0], 0
-        )
+        court = pipeline.court.update(frame, motion)
+        found = pipeline.detector.detect(frame, court, expected[0], 0)
         boxes = found.people.boxes_px
         for memory, tracker in trackers.items():
-            ids = tracker.update(frame, found).ids
+            ids = tracker.update(frame, found, court).ids
             rows[memory].append(
                 np.column_stack(
                     [np.full(len(ids), frame.number), ids, boxes[:, :2], sizes(boxes)]

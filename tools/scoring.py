@@ -1,6 +1,6 @@
-"""TrackEval's HOTA, CLEAR and Identity metrics over MOTChallenge rows, at IoU 0.5."""
+"""TrackEval's HOTA, CLEAR and Identity metrics over MOTChallenge rows, at IoU 0.5, or in metres."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from trackeval.metrics import CLEAR, HOTA, Identity
 
 from edge.arrays import Floats
-from edge.geometry import iou
+from edge.geometry import distances, iou
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,9 @@ def corners(rows: Floats) -> Floats:
     return np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:6]])
 
 
-def _sequence(truth: Floats, tracks: Floats) -> dict[str, Any]:
+def _sequence(
+    truth: Floats, tracks: Floats, similarity: Callable[[Floats, Floats], Floats]
+) -> dict[str, Any]:
     frames = np.union1d(truth[:, 0], tracks[:, 0])
     data: dict[str, Any] = {"num_timesteps": len(frames)}
     for name, rows in (("gt", truth), ("tracker", tracks)):
@@ -52,15 +54,27 @@ def _sequence(truth: Floats, tracks: Floats) -> dict[str, Any]:
         data[f"{name}_ids"] = [dense[rows[:, 0] == frame] for frame in frames]
         data[f"num_{name}_ids"], data[f"num_{name}_dets"] = len(ids), len(rows)
     data["similarity_scores"] = [
-        iou(corners(truth[truth[:, 0] == frame]), corners(tracks[tracks[:, 0] == frame]))
-        for frame in frames
+        similarity(truth[truth[:, 0] == frame], tracks[tracks[:, 0] == frame]) for frame in frames
     ]
     return data
 
 
-def score(sequences: Iterable[tuple[Floats, Floats]], least_iou: float = 0.5) -> Scores:
-    """Pairs of true and reported rows, combined as TrackEval combines sequences."""
-    data = [_sequence(truth, tracks) for truth, tracks in sequences]
+def score(
+    sequences: Iterable[tuple[Floats, Floats]],
+    least_iou: float = 0.5,
+    within_m: float | None = None,
+) -> Scores:
+    """Pairs of true and reported rows, combined as TrackEval combines sequences.
+
+    With `within_m`, rows are frame, id, x and y, and that distance stands for an IoU of 0.5.
+    """
+
+    def similarity(a: Floats, b: Floats) -> Floats:
+        if within_m:
+            return np.maximum(1 - distances(a[:, 2:], b[:, 2:]) / (2 * within_m), 0)
+        return iou(corners(a), corners(b))
+
+    data = [_sequence(truth, tracks, similarity) for truth, tracks in sequences]
     settings = {"THRESHOLD": least_iou, "PRINT_CONFIG": False}
     result: dict[str, Any] = {}
     for metric in (HOTA(), CLEAR(dict(settings)), Identity(dict(settings))):

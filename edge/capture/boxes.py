@@ -1,18 +1,18 @@
 """MOTChallenge rows, as programs write them and as spreadsheets save them."""
 
-import csv
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from edge import spreadsheet
 from edge.arrays import Floats
 from edge.errors import UserError
 
 MOST_BOXES_PER_FRAME = 1000
 COLUMNS = "frame, id, left, top, width, height, score"
-MOT_COLUMNS, NO_COLUMN = [0, 2, 3, 4, 5, 6], 10**6
+MOT_COLUMNS: list[int | None] = [0, 2, 3, 4, 5, 6]
 NAMES = (
     ("frame",),
     ("left", "x"),
@@ -22,34 +22,26 @@ NAMES = (
     ("score", "conf", "confidence"),
 )
 CORNER_NAMES = {"x2", "y2", "xmax", "ymax", "right", "bottom"}
-LONGEST_LINE = 1000
 LARGEST_VALUE = 1e9
 
 
-def _cells(line: str) -> list[str]:
-    """Once the line is split, any comma left in a cell is a decimal point."""
-    separator = next((mark for mark in ";\t," if mark in line), " ")
-    (cells,) = csv.reader([line.strip(" \n")], delimiter=separator, skipinitialspace=True)
-    return [cell.strip().replace(",", ".") for cell in cells]
-
-
-def _named_columns(cells: list[str], where: str) -> list[int] | None:
+def _named_columns(cells: list[str], where: str) -> list[int | None] | None:
     """Where a header puts the frame, the box and the score. None for a title."""
-    names = [re.sub(r"[\W_]|^bb(ox)?", "", cell.lower()) for cell in cells]
+    names = [re.sub("^bb(ox)?", "", spreadsheet.plain(cell)) for cell in cells]
     if CORNER_NAMES.intersection(names):
         raise UserError(f"{where}: the columns must be {COLUMNS}, not two corners.")
-    columns = [next((names.index(n) for n in known if n in names), NO_COLUMN) for known in NAMES]
-    if NO_COLUMN in columns[:-1]:
+    columns = spreadsheet.find_columns(names, NAMES)
+    if None in columns[:-1]:
         return None
-    if columns[-1] == NO_COLUMN and columns[:-1] == MOT_COLUMNS[:-1]:
+    if columns[-1] is None and columns[:-1] == MOT_COLUMNS[:-1]:
         return MOT_COLUMNS  # the score, by some other name
     return columns
 
 
-def _row(cells: list[str], columns: list[int], where: str) -> list[float]:
-    *required, score = (cells[column] if column < len(cells) else "" for column in columns)
+def _row(cells: list[str], columns: list[int | None], where: str) -> list[float]:
+    *required, score = spreadsheet.picked(cells, columns)
     try:
-        row = [float(cell) for cell in (*required, score or 1)]
+        row = [spreadsheet.number(cell) for cell in (*required, score or "1")]
         if not all(abs(value) < LARGEST_VALUE for value in row) or row[0] % 1:
             raise ValueError
     except ValueError:
@@ -63,16 +55,13 @@ def _row(cells: list[str], columns: list[int], where: str) -> list[float]:
 
 def _rows(path: Path) -> Iterator[list[float]]:
     columns, started, skipped = MOT_COLUMNS, False, False
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            cells, where = _cells(line[:LONGEST_LINE].replace("\0", "?")), f"{path}, line {number}"
-            if not any(cells) or cells[0].startswith("#"):
-                continue
-            started = started or (len(cells) > 2 and bool(re.fullmatch(r"[-+.0-9eE]+", cells[0])))
-            if started:
-                yield _row(cells, columns, where)
-            else:
-                columns, skipped = _named_columns(cells, where) or columns, True
+    for number, cells in spreadsheet.rows(path):
+        where = f"{path}, line {number}"
+        started = started or (len(cells) > 2 and bool(re.fullmatch(r"[-+.,0-9eE]+", cells[0])))
+        if started:
+            yield _row(cells, columns, where)
+        else:
+            columns, skipped = _named_columns(cells, where) or columns, True
     if skipped and not started:
         raise UserError(
             f"{path} has no rows of {COLUMNS}. Save it as UTF-8 text with those columns."

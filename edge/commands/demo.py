@@ -16,6 +16,7 @@ from edge.picture import Picture
 from edge.publish.address import broker_address
 from edge.publish.encoding import decode_tracks
 from edge.publish.messages import Tracks, topic
+from edge.review.serving import serve_page
 from edge.review.subscriber import Inbox
 from edge.review.terminal import as_line
 from edge.session import Session
@@ -61,6 +62,7 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
     frames = 0
     with ExitStack() as stack:
         session = Session(config, source, stack, arguments.config)
+        serve_page(config, [session.outputs.outlet.board], stack)
         inbox = stack.enter_context(closing(Inbox(address, config.name)))
         inbox.connection.open()
         inbox.take(PATIENCE_S)  # the retained status, which shows that the subscription holds

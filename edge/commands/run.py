@@ -11,6 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from edge.capture.opening import open_source
 from edge.config import Config
 from edge.errors import UserError
+from edge.review.serving import serve_page
 from edge.session import Session
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
     frames, started_s = 0, time.monotonic()
     with ExitStack() as stack:
         session = Session(config, source, stack, arguments.config)
+        serve_page(config, [session.outputs.outlet.board], stack)
         bar = Progress(
             *Progress.get_default_columns(),
             MofNCompleteColumn(),

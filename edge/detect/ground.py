@@ -9,6 +9,7 @@ import numpy as np
 from edge.arrays import Floats
 from edge.detect.network import FLOOR, Maps
 from edge.geometry import bottom_centres, heights
+from edge.projection import Projection
 from edge.values import Frame, People
 
 SURE_SCORE = 0.5
@@ -20,6 +21,9 @@ CROUCH = 0.15
 MEMORY_S = 1.0
 PERHAPS_FLOOR = 0.25
 """Low, because floor left out of the coarse pass costs more than stands left in."""
+OFF_COURT_M = (1.0, 4.0)
+"""Where a score starts to fade, and is gone. Referees work up to two metres behind the lines."""
+FOOT_SLACK = 0.05
 OPENING = np.ones((3, 3), np.uint8)
 
 
@@ -84,3 +88,12 @@ class Ground:
         off_floor = (1 - underfoot) * whole * min(2 * on_floor / count, 1)
         doubt = OFF_FLOOR_DOUBT * off_floor + SHORT_DOUBT * np.minimum(short, 0.5)
         return replace(people, scores=people.scores * (1 - doubt))
+
+
+def on_court(people: People, projection: Projection) -> People:
+    """Scores fade beyond the lines. Feet are taken a little lower, as they may be in the air."""
+    feet_px = bottom_centres(people.boxes_px)
+    lower_px = feet_px + heights(people.boxes_px)[:, None] * (0, FOOT_SLACK)
+    outside_m = projection.outside_m(projection.to_court(np.array([feet_px, lower_px]))).min(axis=0)
+    share = np.interp(outside_m, OFF_COURT_M, (1, 0))
+    return replace(people, scores=people.scores * share)[share > 0]

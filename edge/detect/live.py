@@ -2,12 +2,13 @@
 
 import logging
 
-from edge.detect.ground import Ground
+from edge.detect.ground import Ground, on_court
 from edge.detect.merging import merge
 from edge.detect.network import Network
 from edge.detect.people import find_people
 from edge.detect.planner import Planner
 from edge.detect.shots import ShotJudge
+from edge.projection import USUAL_STATURE_M
 from edge.values import NOBODY, CourtView, Detections, Expected, Frame
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,7 @@ TOO_SMALL_S = 3.0
 class LiveDetector:
     def __init__(self, network: Network, *, everyone: bool, skeletons: bool) -> None:
         self._network, self._skeletons = network, skeletons
+        self._whole_picture = everyone
         self._everyone = everyone or not network.has_person_heads
         self._planner, self._ground, self._shots = Planner(), Ground(), ShotJudge()
         self._large_enough_s: float | None = 0.0
@@ -31,7 +33,11 @@ class LiveDetector:
         if expected.new_shot and not self._everyone:
             self._ground = Ground()
             self._shots.cut(frame.time_s)
-        coarse, details = self._planner.plan(frame, expected, self._ground.box_px, budget)
+        projection = None if self._whole_picture else court.projection
+        floor_px, usual_px = self._ground.box_px, None
+        if projection and projection.extent:
+            floor_px, usual_px = projection.extent[0], USUAL_STATURE_M * projection.extent[1]
+        coarse, details = self._planner.plan(frame, expected, floor_px, budget, usual_px)
         passes = [
             self._network.run(frame.picture, window) for window in (coarse, *details) if window
         ]
@@ -53,6 +59,8 @@ class LiveDetector:
             if not self._shots.showing_play:
                 return Detections(NOBODY, [frame.picture.whole])
             people = self._ground.weigh(frame, people)
+        if projection:
+            people = on_court(people, projection)
         # One step of the sliding window sees too little to say that anyone is missing.
         return Detections(people, [coarse.region] if coarse else [])
 

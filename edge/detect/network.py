@@ -1,9 +1,6 @@
 """Runs a `.tflite` model on one window of a picture."""
 
-import os
 from collections import OrderedDict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,12 +11,8 @@ from edge.arrays import Floats, Image
 from edge.body import JOINT_COUNT, LIMBS, STRIDE_PX
 from edge.detect.windows import WINDOW_AREA_PX, Window
 from edge.errors import UserError
+from edge.litert import Interpreter, bundled, quiet_stderr
 from edge.picture import Picture
-
-try:
-    from ai_edge_litert.interpreter import Interpreter
-except ImportError:
-    from tflite_runtime.interpreter import Interpreter
 
 HEATMAPS, FIELDS = JOINT_COUNT + 1, 2 * len(LIMBS)
 OWN_OUTPUTS = ("joints", "fields", "people", "box")
@@ -51,21 +44,15 @@ class Maps:
     box: Map | None = None
 
 
-def bundled_model() -> Path:
-    package = Path(__file__).parents[1]
-    installed = package / "models" / "courtside.tflite"
-    return installed if installed.exists() else package.parent / "models" / "courtside.tflite"
-
-
 class Network:
     """Our own model, or a plain OpenPose one that takes BGR from 0 to 255."""
 
     def __init__(self, model: Path | None, threads: int) -> None:
-        path = model or bundled_model()
+        path = model or bundled("courtside.tflite")
         self._model, self._threads = path.read_bytes(), threads
         self._interpreters: OrderedDict[tuple[int, int], Interpreter] = OrderedDict()
         try:
-            with _quiet_stderr():
+            with quiet_stderr():
                 probe = self._interpreter(PROBE_SIZE)
             self._outputs = _find_outputs(probe)
             (self._input,) = probe.get_input_details()
@@ -132,16 +119,3 @@ def _find_outputs(probe: Interpreter) -> list[dict[str, Any]]:
     if channels not in known or any(list(output["shape"][1:-1]) != cells for output in outputs):
         raise ValueError("not OpenPose's outputs")
     return outputs
-
-
-@contextmanager
-def _quiet_stderr() -> Iterator[None]:
-    """LiteRT announces its first delegate from C, and has no switch for that."""
-    saved = os.dup(2)
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)

@@ -56,9 +56,17 @@ class Planner:
         self._time_s = self._occupied_s = -math.inf
 
     def plan(
-        self, frame: Frame, expected: Expected, floor_px: Floats | None, budget: float
+        self,
+        frame: Frame,
+        expected: Expected,
+        floor_px: Floats | None,
+        budget: float,
+        usual_px: float | None = None,
     ) -> tuple[Window | None, list[Window]]:
-        """The coarse pass, if one is due, and the closer looks. `floor_px` bounds the floor."""
+        """The coarse pass, if one is due, and the closer looks.
+
+        `floor_px` bounds the floor. `usual_px` is a player's height there, by the calibration.
+        """
         elapsed_s, self._time_s = frame.time_s - self._time_s, frame.time_s
         boxes = expected.boxes_px
         if len(boxes):
@@ -67,9 +75,9 @@ class Planner:
             self.height_px = kept * (self.height_px or smaller_px) + (1 - kept) * smaller_px
             self._occupied_s = frame.time_s
         elif frame.time_s - self._occupied_s > FORGET_HEIGHT_S:
-            self.height_px = None
-        area, cost, sweep_share = self._coarse_needs(
-            frame.size_px, boxes, floor_px, budget, elapsed_s
+            self.height_px = usual_px
+        area, cost, sweep_share, partial = self._coarse_needs(
+            frame.size_px, boxes, floor_px, budget, elapsed_s, calibrated=usual_px is not None
         )
         coarse = self._coarse_window(area, cost, frame.size_px)
         self._credit = min(self._credit, max(coarse.cost, DETAIL_COST)) + budget * (1 - sweep_share)
@@ -84,7 +92,6 @@ class Planner:
         if self._sweep_credit >= DETAIL_COST:
             self._sweep_credit -= DETAIL_COST
             # What the coarse pass leaves out: the rest of the floor, or else all that is beyond it.
-            partial = len(boxes) and sweep_share > SWEEP_SHARE
             details.append(self._next_sweep(frame.size_px, floor_px if partial else None))
         return coarse if due else None, details
 
@@ -95,13 +102,17 @@ class Planner:
         floor_px: Floats | None,
         budget: float,
         elapsed_s: float,
-    ) -> tuple[Floats, float, float]:
-        """The area to cover, what to spend on it, and the sliding window's share of the budget."""
+        *,
+        calibrated: bool,
+    ) -> tuple[Floats, float, float, bool]:
+        """The area, its cost, the sliding window's share, and whether floor is left out."""
         whole, height_px = np.array([0, 0, *size_px], float), self.height_px
         if height_px is None or not len(boxes_px):
+            if calibrated and floor_px is not None and height_px:
+                whole = clipped(floor_px + height_px * FLOOR_MARGIN, size_px)
             most = float(areas(whole)) * MOST_SCALE**2 / WINDOW_AREA_PX
             share = SWEEP_SHARE if math.isinf(elapsed_s) else BLIND_SWEEP_SHARE
-            return whole, min(max(budget * (1 - share), LEAST_LOOK), most), share
+            return whole, min(max(budget * (1 - share), LEAST_LOOK), most), share, False
 
         def cost(area: Floats, wanted_px: float) -> float:
             return float(areas(area)) * min(wanted_px / height_px, MOST_SCALE) ** 2 / WINDOW_AREA_PX
@@ -114,12 +125,17 @@ class Planner:
         )
         court = clipped(court, size_px)
         if cost(court, LEAST_HEIGHT_PX) <= budget:
-            return court, min(cost(court, BEST_HEIGHT_PX), budget * (1 - SWEEP_SHARE)), SWEEP_SHARE
+            return (
+                court,
+                min(cost(court, BEST_HEIGHT_PX), budget * (1 - SWEEP_SHARE)),
+                SWEEP_SHARE,
+                False,
+            )
         share = max(BLIND_SWEEP_SHARE * float(1 - areas(players) / areas(court)), SWEEP_SHARE)
         allowance = budget * (1 - share)
         saved_up = allowance * max(SLOWEST_PASS_S // max(elapsed_s, 1e-3), 1)
         least = min(cost(players, LEAST_HEIGHT_PX), saved_up)
-        return players, min(max(allowance, least), cost(players, BEST_HEIGHT_PX)), share
+        return players, min(max(allowance, least), cost(players, BEST_HEIGHT_PX)), share, True
 
     def _coarse_window(self, area: Floats, cost: float, size_px: tuple[int, int]) -> Window:
         span, last = np.maximum(sizes(area), 16), self._coarse

@@ -33,6 +33,7 @@ class MotWriter:
 
     def write(self, message: Tracks) -> None:
         for track in message.tracks:
+            assert track.box
             left, top, width, height = track.box
             self._file.write(
                 f"{message.frame},{track.id},{left},{top},{width},{height},{track.score},-1,-1,-1\n"

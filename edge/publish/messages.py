@@ -12,6 +12,8 @@ VERSION: Literal[1] = 1
 TOPIC_ROOT = "courtside"
 Count = Annotated[int, Meta(ge=0)]
 Serial = Annotated[int, Meta(ge=1)]
+Metres = Annotated[float, Meta(ge=-320, le=320)]
+EventType = Literal["cut", "track-ended", "camera-moved"]
 Status = Literal["online", "offline"]
 
 
@@ -20,13 +22,15 @@ class Message(msgspec.Struct, omit_defaults=True):
 
 
 class Track(Message, kw_only=True):
-    """One person. `box` is left, top, width and height in source pixels."""
+    """One person. `box` is left, top, width and height in source pixels; `xy` is in metres."""
 
     id: Serial
-    box: tuple[int, int, Serial, Serial]
+    box: tuple[int, int, Serial, Serial] | None = None
+    xy: tuple[Metres, Metres] | None = None
     team: Team | None = None
     score: Annotated[float, Meta(ge=0, le=1)]
     predicted: bool = False
+    velocity: tuple[Metres, Metres] | None = None
     velocity_px: tuple[int, int] | None = None
     keypoints: (
         Annotated[list[tuple[int, int] | None], Meta(min_length=18, max_length=18)] | None
@@ -46,7 +50,7 @@ class Tracks(Message):
 class Event(Message):
     """Something that happened at a frame. `track-ended` carries the `id`, which is never reused."""
 
-    type: Literal["cut", "track-ended"]
+    type: EventType
     frame: Serial
     t: float
     id: Serial | None = None
@@ -57,12 +61,13 @@ class Info(Message):
 
     v: Literal[1]
     session: str
-    image_size: tuple[Serial, Serial]
+    image_size: tuple[Serial, Serial] | None
     court: str
     court_size: tuple[float, float] | None
     team_colours: dict[Team, Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")]]
     clock: Literal["unix", "file"]
     encoding: Literal["json", "binary"]
+    court_centre: tuple[Metres, Metres] | None = None
 
 
 class Health(Message):

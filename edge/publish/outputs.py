@@ -7,20 +7,16 @@ from pathlib import Path
 
 from edge.config import Config
 from edge.errors import UserError
-from edge.publish.address import broker_address
-from edge.publish.files import MotWriter, Recorder
-from edge.publish.link import Link
+from edge.layouts import Court
+from edge.publish.files import MotWriter
 from edge.publish.messages import Tracks
+from edge.publish.outlet import Outlet
 from edge.publish.publisher import Publisher
 from edge.publish.render import Renderer, check_suffix
+from edge.storage import identity
 from edge.values import Frame, TrackSet
 
 RECORDING_START = b'{"topic":'
-
-
-def _identity(path: Path) -> object:
-    """The same for every name of one file, links included."""
-    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else path.resolve()
 
 
 def _is_recording(path: Path) -> bool:
@@ -30,7 +26,7 @@ def _is_recording(path: Path) -> bool:
 
 def check_paths(config: Config, inputs: Iterable[Path]) -> None:
     """Refuse before anything is opened, so that a mistake costs no file."""
-    taken = {_identity(path): "an input" for path in inputs}
+    taken = {identity(path): "an input" for path in inputs}
     for option, path in (
         ("--record", config.record),
         ("--mot", config.mot),
@@ -38,11 +34,11 @@ def check_paths(config: Config, inputs: Iterable[Path]) -> None:
     ):
         if path is None:
             continue
-        if (identity := _identity(path)) in taken:
+        if (file := identity(path)) in taken:
             raise UserError(
-                f"{option} would overwrite {path}, which is {taken[identity]}. Choose another name."
+                f"{option} would overwrite {path}, which is {taken[file]}. Choose another name."
             )
-        taken[identity] = f"the file of {option}"
+        taken[file] = f"the file of {option}"
         if (
             path.is_dir()
             or not path.parent.is_dir()
@@ -62,19 +58,9 @@ def check_paths(config: Config, inputs: Iterable[Path]) -> None:
 class Outputs:
     """Whatever it opens is closed by `stack`."""
 
-    def __init__(
-        self, config: Config, court_size_m: tuple[float, float] | None, stack: ExitStack
-    ) -> None:
-        link = None
-        if address := broker_address(config.broker):
-            link = opened = Link(
-                address, config.name, live=config.realtime, may_embed=config.broker is None
-            )
-            stack.push(lambda failure, *_: opened.close(finished=failure is None))
-        recorder = stack.enter_context(closing(Recorder(config.record))) if config.record else None
-        self._publisher = stack.enter_context(
-            closing(Publisher(config, court_size_m, link, recorder))
-        )
+    def __init__(self, config: Config, court: Court | None, stack: ExitStack, live: bool) -> None:
+        self.outlet = Outlet(config, stack, live)
+        self._publisher = Publisher(config, court, self.outlet)
         self._mot = stack.enter_context(closing(MotWriter(config.mot))) if config.mot else None
         self._renderer = (
             stack.enter_context(closing(Renderer(config.render))) if config.render else None
@@ -82,8 +68,9 @@ class Outputs:
 
     def write(self, frame: Frame, tracks: TrackSet, budget: float | None) -> Tracks:
         message = self._publisher.publish(frame, tracks, budget)
+        self.outlet.board.scene = frame, message, tracks.court.projection
         if self._mot:
             self._mot.write(message)
         if self._renderer:
-            self._renderer.write(frame, message)
+            self._renderer.write(frame, message, tracks.court.projection)
         return message

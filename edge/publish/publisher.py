@@ -1,20 +1,25 @@
 """Turns each frame's tracks into messages, for the broker and the recording."""
 
+import math
 import time
-import uuid
 
-import msgspec
 import numpy as np
 
+from edge.arrays import Floats
 from edge.config import Config
-from edge.publish import encoding
-from edge.publish.files import Recorder
+from edge.layouts import Court
 from edge.publish.health import HealthMeter
-from edge.publish.link import Link
-from edge.publish.messages import VERSION, Event, Info, Track, Tracks, topic
+from edge.publish.messages import VERSION, Event, Info, Track, Tracks
+from edge.publish.outlet import Outlet
 from edge.values import Frame, TrackSet
 
 FASTEST_PX_S = 32767
+
+
+def add_metres(tracks: list[Track], states_m: Floats, *, velocity: bool) -> None:
+    for track, (x, y, dx, dy) in zip(tracks, (states_m.round(2) + 0.0).tolist(), strict=True):
+        if not math.isnan(x):
+            track.xy, track.velocity = (x, y), (dx, dy) if velocity else None
 
 
 def describe(
@@ -35,6 +40,8 @@ def describe(
         Track(id=track_id, box=tuple(box), team=team, score=round(score, 2), predicted=predicted)
         for track_id, box, team, score, predicted in rows
     ]
+    if tracks.states_m is not None:
+        add_metres(described, tracks.states_m, velocity=velocity)
     if velocity:
         for track, (x, y) in zip(
             described,
@@ -49,68 +56,50 @@ def describe(
 
 
 class Publisher:
-    def __init__(
-        self,
-        config: Config,
-        court_size_m: tuple[float, float] | None,
-        link: Link | None,
-        recorder: Recorder | None,
-    ) -> None:
-        self._config, self._court_size_m = config, court_size_m
-        self._link, self._recorder = link, recorder
-        self._session = uuid.uuid4().hex[:12]
+    def __init__(self, config: Config, court: Court | None, outlet: Outlet) -> None:
+        self._config, self._outlet = config, outlet
+        self._court, self._centre_m = court, (0.0, 0.0)
         self._seq = 0
-        self._info: Info | None = None
         self._health = HealthMeter()
-        self._record("status", "online")  # the link announces its own status
-
-    def _record(self, kind: str, message: object) -> None:
-        if self._recorder:
-            self._recorder.write(topic(self._config.name, kind), message)
-
-    def _send(self, kind: str, message: object) -> None:
-        if self._link:
-            if isinstance(message, Tracks) and self._config.encoding == "binary":
-                self._link.send(kind, encoding.pack(message))
-            else:
-                self._link.send(kind, msgspec.json.encode(message))
-        self._record(kind, message)
 
     def publish(self, frame: Frame, tracks: TrackSet, budget: float | None) -> Tracks:
-        config, captured_s = self._config, frame.captured_s
+        config, outlet, captured_s = self._config, self._outlet, frame.captured_s
         # The offset is taken afresh each time, since a box's wall clock jumps at its first sync.
         t = round(
             frame.time_s if captured_s is None else captured_s + time.time() - time.monotonic(), 3
         )
-        info = Info(
-            VERSION,
-            self._session,
-            frame.size_px,
-            config.court,
-            self._court_size_m,
-            dict(tracks.team_colours),
-            "file" if captured_s is None else "unix",
-            config.encoding,
-        )
-        if info != self._info:
-            self._info = info
-            self._send("info", info)
+        self._announce(frame, tracks)
         if tracks.cut:
-            self._send("events", Event("cut", frame.number, t))
+            outlet.send("events", Event("cut", frame.number, t))
+        if tracks.court.camera_moved:
+            outlet.send("events", Event("camera-moved", frame.number, t))
         self._seq += 1
         described = describe(
             tracks, frame.size_px, velocity=config.velocity, keypoints=config.keypoints
         )
         message = Tracks(VERSION, self._seq, frame.number, t, described)
-        self._send("tracks", message)
+        outlet.send("tracks", message)
         for track_id in tracks.ended:
-            self._send("events", Event("track-ended", frame.number, t, track_id))
+            outlet.send("events", Event("track-ended", frame.number, t, track_id))
         self._health.count(frame)
         if self._health.due:
-            self._send(
-                "health", self._health.report(self._link.dropped if self._link else 0, budget)
-            )
+            outlet.send("health", self._health.report(outlet.dropped, budget))
         return message
 
-    def close(self) -> None:
-        self._record("status", "offline")
+    def _announce(self, frame: Frame, tracks: TrackSet) -> None:
+        if projection := tracks.court.projection:
+            self._court, self._centre_m = projection.court, projection.centre_m
+        court = self._court
+        self._outlet.announce(
+            Info(
+                VERSION,
+                self._outlet.session,
+                frame.size_px,
+                court.name if court else self._config.court,
+                (court.length_m, court.width_m) if court else None,
+                dict(tracks.team_colours),
+                "file" if frame.captured_s is None else "unix",
+                self._config.encoding,
+                self._centre_m if any(self._centre_m) else None,
+            )
+        )

@@ -15,12 +15,15 @@ MOST_CAMERAS = 64
 
 
 def _foot_px(track: Track) -> str:
-    left, top, width, height = track.box
-    return f"{left + width // 2},{top + height}"
+    return f"{track.box[0] + track.box[2] // 2},{track.box[1] + track.box[3]}" if track.box else ""
+
+
+def _place(track: Track) -> str:
+    return f"{track.xy[0]:.1f},{track.xy[1]:.1f}m" if track.xy else _foot_px(track)
 
 
 def as_line(camera: str, message: Tracks) -> str:
-    people = (f"#{t.id}{'/' + t.team if t.team else ''}@{_foot_px(t)}" for t in message.tracks)
+    people = (f"#{t.id}{'/' + t.team if t.team else ''}@{_place(t)}" for t in message.tracks)
     heading = f"{camera} frame {message.frame} t={message.t:.2f} {len(message.tracks)} tracks"
     return " ".join([heading, *people])
 
@@ -55,13 +58,12 @@ class Board:
                 parts.append(Text(f"{camera}: {'online' if state.online else 'offline'}"))
                 continue
             title = f"{camera}: frame {state.latest.frame}, t = {state.latest.t:.2f}"
-            table = Table("id", "team", "feet (px)", "height (px)", "score", title=title)
+            table = Table("id", "team", "x (m)", "y (m)", "feet (px)", "score", title=title)
             for track in sorted(
                 state.latest.tracks, key=lambda track: (track.team or "z", track.id)
             ):
                 score = "predicted" if track.predicted else f"{track.score:.2f}"
-                table.add_row(
-                    str(track.id), track.team or "", _foot_px(track), str(track.box[3]), score
-                )
+                x, y = (f"{metres:6.2f}" for metres in track.xy) if track.xy else ("", "")
+                table.add_row(str(track.id), track.team or "", x, y, _foot_px(track), score)
             parts.append(table)
         return Group(*parts or [Text("Waiting for a camera. Ctrl-C stops.")])

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from edge.arrays import Floats, Image
-from edge.court.layouts import CIRCLE_RADIUS_M, RIM_HEIGHT_M, BasketballCourt, arc
+from edge.brush import Colour, disc, fill, lettering, shade, stroke
 from edge.geometry import transform_points
-from edge.simulate.brush import Colour, disc, fill, lettering, shade, stroke
+from edge.layouts import CIRCLE_RADIUS_M, RIM_HEIGHT_M, BasketballCourt, arc
 from edge.simulate.camera import Camera
 from edge.simulate.figure import SKIN_TONES
 
@@ -89,13 +89,13 @@ def _paint_boards(width_m: float, decor: Decor) -> Image:
     return boards
 
 
-def _lay(view: Image, texture: Image, texture_to_view: Floats) -> None:
+def lay(view: Image, texture: Image, texture_to_view: Floats) -> None:
     centred = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])  # OpenCV counts from pixel centres
     matrix = np.linalg.inv(centred) @ texture_to_view @ centred
     cv2.warpPerspective(texture, matrix, view.shape[1::-1], view, borderMode=cv2.BORDER_TRANSPARENT)
 
 
-def _draw_basket(
+def draw_basket(
     view: Image, camera: Camera, court: BasketballCourt, end: int, decor: Decor
 ) -> None:
     def at(*points_m: tuple[float, float, float]) -> Floats:
@@ -126,7 +126,7 @@ def _draw_basket(
 def draw_arena(camera: Camera, court: BasketballCourt, decor: Decor, rng: Generator) -> Image:
     view = np.full((*camera.size_px[::-1], 3), (14, 15, 20), np.uint8)
     floor, court_to_floor = paint_floor(court, decor, rng)
-    _lay(view, floor, camera.court_to_image @ np.linalg.inv(court_to_floor))
+    lay(view, floor, camera.court_to_image @ np.linalg.inv(court_to_floor))
     x, y = court.outline(APRON_M)[2]
     up = np.array([0, 0, 1.0])
     sides = [((-x, y), (-x, -y)), ((x, -y), (x, y)), ((-x, -y), (x, -y))]
@@ -144,11 +144,11 @@ def draw_arena(camera: Camera, court: BasketballCourt, decor: Decor, rng: Genera
             else:
                 rise, texture, corner = up, _paint_boards(length, decor), start
             top = corner + rise * len(texture) / STAND_PX_PER_M
-            _lay(
+            lay(
                 view,
                 texture,
                 camera.plane_to_image(top, along / STAND_PX_PER_M, -rise / STAND_PX_PER_M),
             )
     for side in (1, -1):
-        _draw_basket(view, camera, court, side, decor)
+        draw_basket(view, camera, court, side, decor)
     return view

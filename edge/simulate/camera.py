@@ -1,6 +1,7 @@
 """A pinhole camera on a tripod. The world is the court's x and y, and z up, in metres."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,13 +14,16 @@ class Camera:
     aim_m: tuple[float, float, float]
     focal_px: float
     size_px: tuple[int, int]
+    roll: float = 0
 
-    @property
+    @cached_property
     def ray_to_image(self) -> Floats:
         forward = np.subtract(self.aim_m, self.position_m)
         forward = forward / np.linalg.norm(forward)
         right = np.array([-forward[1], forward[0], 0]) / np.hypot(*forward[:2])
         down = np.cross(right, forward)
+        cos, sin = np.cos(self.roll), np.sin(self.roll)
+        right, down = cos * right + sin * down, cos * down - sin * right
         width, height = self.size_px
         lens = np.array([[self.focal_px, 0, width / 2], [0, self.focal_px, height / 2], [0, 0, 1]])
         return lens @ np.array([right, down, forward])

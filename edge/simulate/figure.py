@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.body import JOINT_COUNT, Joint
-from edge.simulate.brush import Colour, disc, fill, lettering, shade, stroke
+from edge.brush import Colour, disc, fill, lettering, shade, stroke
 from edge.simulate.camera import Camera
 
 SKIN_TONES = ((236, 188, 154), (208, 152, 112), (156, 104, 70), (104, 68, 48))

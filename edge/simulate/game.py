@@ -3,7 +3,7 @@
 import numpy as np
 
 from edge.arrays import Floats
-from edge.court.layouts import BasketballCourt
+from edge.layouts import BasketballCourt
 
 ROLES = ("a",) * 5 + ("b",) * 5 + ("referee",) * 3
 STEP_S = 0.02

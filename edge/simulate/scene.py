@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from edge.arrays import Bools, Floats, Image
-from edge.court.layouts import FIBA, BasketballCourt
+from edge.brush import disc
 from edge.geometry import areas
+from edge.layouts import FIBA, BasketballCourt
 from edge.simulate.arena import Decor, draw_arena
-from edge.simulate.brush import disc
 from edge.simulate.camera import Camera
 from edge.simulate.figure import SKIN_TONES, Figure, Outfit, pose
 from edge.simulate.game import ROLES, Game

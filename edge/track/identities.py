@@ -7,6 +7,7 @@ import numpy as np
 from edge.arrays import Bools, Floats, Ints
 from edge.geometry import distances
 from edge.matching import best_pairs
+from edge.track.footing import too_fast
 from edge.track.roster import FIRST_LOOK_S, Roster
 
 SURE_SCORE = 0.48
@@ -16,6 +17,8 @@ PUBLISH_SCORE = 0.29
 """Keeps someone who already has an id published."""
 STILL_SCORE, STILL_S, ROAMED = 0.16, 2.8, 0.52
 """Whatever has not moved `ROAMED` heights needs this much more score, as it may be furniture."""
+LINESMAN_ROAMS = 2.0
+"""In heights. Whoever has never been on court is a bystander, unless they run this far."""
 SURPLUS_SCORE = 0.61
 """Needed by the weakest when more are in view than a game has, as in a warm-up."""
 RETURN_ODDS = 4.0
@@ -65,6 +68,7 @@ class Identities:
         to_confirm = np.where(age_s >= CONFIRM_S, CONFIRM_SCORE, SURE_SCORE)
         margin = merit - np.where(roster.id > 0, PUBLISH_SCORE, to_confirm)
         shown = (roster.seen_s == time_s) & (margin >= 0)
+        shown &= ~roster.sidelined | (roster.roamed > LINESMAN_ROAMS)
         if self._people_in_game and np.count_nonzero(shown) > self._people_in_game:
             surplus = np.argsort(np.where(shown, -margin, np.inf))[self._people_in_game :]
             shown[surplus] &= merit[surplus] >= SURPLUS_SCORE
@@ -84,6 +88,9 @@ class Identities:
             distances(roster.foot_px[missing], roster.foot_px[arrived]) / roster.height_px[missing]
         )
         reachable = apart < 1 + TOP_SPEED * (time_s - left_s)
+        reachable &= ~too_fast(
+            roster.spot_m[missing], time_s - left_s[:, 0], roster.spot_m[arrived]
+        )
         not_unlike = (by_look > STRANGER_ODDS) | (time_s - left_s < MOMENT_S)
         recognised = (by_look > 0) | (not_unlike & (left_s >= self._emptied_s))
         return np.where(reachable & recognised, odds, 0)

@@ -9,11 +9,12 @@ from edge.geometry import areas, clipped, iou
 from edge.matching import best_pairs
 from edge.picture import Region
 from edge.track.drift import common_shift
+from edge.track.footing import beyond_sidelines, spots_on_floor, too_fast
 from edge.track.identities import Identities
 from edge.track.looks import LookModel, describe
 from edge.track.roster import Roster
 from edge.track.teams import Teams, role_odds
-from edge.values import NOBODY, Detections, Expected, Frame, Motion, People, TrackSet
+from edge.values import NOBODY, CourtView, Detections, Expected, Frame, Motion, People, TrackSet
 
 FOLLOW_S = 1.3
 """Missed for longer, a person is lost: only a confirmed newcomer can then take up their id."""
@@ -64,8 +65,9 @@ class LiveTracker:
         expected = self._expected()
         return Expected(roster.boxes_px[expected], roster.missed_s[expected] > 0, motion.cut)
 
-    def update(self, frame: Frame, detections: Detections) -> TrackSet:
-        found = self._associate(frame, detections.people) if len(detections.people) else 0
+    def update(self, frame: Frame, detections: Detections, court: CourtView) -> TrackSet:
+        people = detections.people
+        found = self._associate(frame, people, court) if len(people) else 0
         if found < len(self._roster):
             self._note_misses(frame, detections.searched)
         self._identities.update(self._roster, frame.time_s, self._look_odds)
@@ -86,7 +88,7 @@ class LiveTracker:
         by_look = self._looks.log_odds(roster.look, roster.look_weight, looks, clarity)
         return by_look + self._teams.log_odds(roster, looks) + role_odds(roster.referee, referee)
 
-    def _associate(self, frame: Frame, people: People) -> int:
+    def _associate(self, frame: Frame, people: People, court: CourtView) -> int:
         """Give the detections to tracks, or start tracks on them. Returns how many were used."""
         roster = self._roster
         if self._motion.previous_to_current is None:
@@ -96,9 +98,12 @@ class LiveTracker:
                 roster.boxes_px[recent], roster.pp[recent, 0], seen, self._elapsed_s
             )
         looks, clarity = describe(frame.picture, people)
-        rows, columns = self._match(
-            people, self._look_odds(looks, clarity, people.referee), clarity
-        )
+        spots = spots_on_floor(people.boxes_px, court.projection)
+        by_look = self._look_odds(looks, clarity, people.referee)
+        rows, columns = self._match(people, by_look, clarity, spots)
+        sidelined = beyond_sidelines(spots, court.projection if self._has_teams else None)
+        roster.spot_m[rows] = spots[columns]
+        roster.sidelined[rows] &= sidelined[columns]
         matched, own_looks, clear = people[columns], looks[columns], clarity[columns]
         if self._looks.wants_samples(frame.time_s):
             settled = (clear > 0.8) & (roster.look_weight[rows] > 0.4)
@@ -111,12 +116,14 @@ class LiveTracker:
             overlap = iou(people.boxes_px, matched.boxes_px).max(axis=1, initial=0)
             new &= people.scores >= BIRTH_SCORE + OVERLAP_SCORE * overlap
         if new.any():
-            self._roster = Roster.joined(
-                [roster, Roster.of(people[new], looks[new], clarity[new], frame.time_s)]
-            )
+            born = Roster.of(people[new], looks[new], clarity[new], frame.time_s)
+            born.spot_m, born.sidelined = spots[new], sidelined[new]
+            self._roster = Roster.joined([roster, born])
         return len(rows) + int(np.count_nonzero(new))
 
-    def _match(self, people: People, by_look: Floats, clarity: Floats) -> tuple[Ints, Ints]:
+    def _match(
+        self, people: People, by_look: Floats, clarity: Floats, spots: Floats
+    ) -> tuple[Ints, Ints]:
         roster = self._roster
         prior = (
             MATCH_ODDS
@@ -125,9 +132,9 @@ class LiveTracker:
         )
         prior[~self._followed()] = -np.inf
         strength = WEAK_ODDS * np.log(np.minimum((people.scores + 0.01) / STRONG_SCORE, 1))
-        rows, columns = best_pairs(
-            roster.log_likelihood(people.boxes_px) + by_look + prior[:, None] + strength
-        )
+        odds = roster.log_likelihood(people.boxes_px) + by_look + prior[:, None] + strength
+        odds[too_fast(roster.spot_m, self._time_s - roster.seen_s, spots)] = -np.inf
+        rows, columns = best_pairs(odds)
         # A track that keeps looking like someone else lets go, and both find their own ids again.
         weight = DOUBT_RATE * roster.step_s(rows, self._time_s) * clarity[columns]
         doubt = roster.doubt[rows] + weight * (clarity[columns] / 2 - by_look[rows, columns])

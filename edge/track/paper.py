@@ -10,7 +10,7 @@ from edge.body import JOINT_COUNT
 from edge.geometry import centres, distances, heights, iou, transform_boxes
 from edge.matching import best_pairs
 from edge.picture import Picture
-from edge.values import NOBODY, Detections, Expected, Frame, Motion, People, TrackSet
+from edge.values import NOBODY, CourtView, Detections, Expected, Frame, Motion, People, TrackSet
 
 DISTANCE_WEIGHT, OVERLAP_WEIGHT, CONTENT_WEIGHT = 0.65, 0.05, 0.3
 PATCH_PX = 24
@@ -85,7 +85,7 @@ class PaperTracker:
     def _known_ids(self) -> set[int]:
         return {track_id for earlier in self._memory for track_id in earlier.ids.tolist()}
 
-    def update(self, frame: Frame, detections: Detections) -> TrackSet:
+    def update(self, frame: Frame, detections: Detections, court: CourtView) -> TrackSet:
         people, known = detections.people, self._known_ids()
         if self._cut:
             self._memory.clear()

@@ -35,6 +35,8 @@ class Roster(Filters):
     referee: Floats  # smoothed; NaN if the detector does not say
     team: Ints
     found_px: Floats  # the box last seen
+    spot_m: Floats  # where last seen, as `spots_on_floor` gives it
+    sidelined: Bools  # has only ever been seen beyond a sideline, where the benches are
     pose_px: Floats  # the joints last seen, from the feet
 
     @classmethod
@@ -55,6 +57,8 @@ class Roster(Filters):
             doubt=np.zeros(count),
             referee=people.referee.astype(float),
             found_px=people.boxes_px.astype(float),
+            spot_m=np.full((count, 3), np.nan),
+            sidelined=np.ones(count, bool),
             team=np.full(count, -1),
             pose_px=people.joints_px - bottom_centres(people.boxes_px)[:, None],
         )
@@ -86,6 +90,7 @@ class Roster(Filters):
         """These rows turn out to be those people, come back. The old rows are left to be pruned."""
         self.id[rows], self.team[rows] = self.id[earlier], self.team[earlier]
         self.roamed[rows] = self.roamed[earlier]
+        self.sidelined[rows] &= self.sidelined[earlier]
         self._blend_looks(
             rows, self.look[earlier], self.referee[earlier], self.look_weight[earlier]
         )

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from edge.detect.network import Interpreter, bundled_model
 from edge.detect.people import find_people
 from edge.detect.windows import Window
 from edge.geometry import centres, heights, iou
+from edge.litert import Interpreter, bundled
 from edge.matching import best_pairs
 from edge.picture import Picture
 
@@ -20,8 +20,8 @@ def look(network, image, cost=1.5, skeletons=False):
 
 
 def test_the_model_is_small_and_integer_throughout():
-    interpreter = Interpreter(str(bundled_model()))
-    assert bundled_model().stat().st_size <= 2_000_000
+    interpreter = Interpreter(str(bundled("courtside.tflite")))
+    assert bundled("courtside.tflite").stat().st_size <= 2_000_000
     assert interpreter.get_input_details()[0]["shape"].tolist() == [1, 368, 432, 3]
     assert interpreter.get_input_details()[0]["quantization"] == (1, 0)
     assert {tensor["dtype"] for tensor in interpreter.get_tensor_details()} == {np.int8, np.int32}

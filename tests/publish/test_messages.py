@@ -16,10 +16,15 @@ def random_message(rng, extras):
     def pair():
         return tuple(rng.integers(1, 4000, 2).tolist())
 
+    def metres():
+        return tuple((rng.integers(-6000, 6000, 2) / 100).tolist())
+
     tracks = [
         Track(
             id=int(rng.integers(1, 10_000)),
             box=pair() + pair(),
+            xy=metres() if rng.random() < 0.7 else None,
+            velocity=metres() if extras & 1 else None,
             team=encoding.TEAMS[rng.integers(6)],
             score=int(rng.integers(101)) / 100,
             predicted=bool(rng.random() < 0.5),
@@ -54,7 +59,11 @@ def test_both_encodings_carry_the_same_fields(seed, validate):
 def test_the_longest_person_fits_the_byte_limits():
     person = Track(id=9999, box=(3000, 1500, 300, 600), team="referee", score=0.91, predicted=True)
     assert len(msgspec.json.encode(person)) + 1 <= 90
-    assert encoding.PERSON.size <= 25
+    placed = Track(
+        id=999, box=(1700, 900, 120, 180), xy=(-13.25, -6.75), team="referee", score=0.91
+    )
+    assert len(msgspec.json.encode(placed)) + 1 <= 90
+    assert len(encoding.pack(Tracks(1, 1, 1, 0, [placed]))) - encoding.HEADER.size <= 25
 
 
 def test_the_watch_board_survives_any_payload():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edge.track.paper import NO_SHARED_JOINT_COST, PaperTracker, content_cost, joint_patches
-from edge.values import Detections, Motion, People
+from edge.values import CourtView, Detections, Motion, People
 from tests.support import STILL, feed, frame_of, person_at
 
 
@@ -49,7 +49,7 @@ def test_content_settles_who_is_who_when_two_swap_places():
     for time_s, white_x in ((0, 300), (0.25, 360)):
         frame = frame_of(white_at(white_x), 1, time_s)
         paper.predict(frame, STILL)
-        tracks = paper.update(frame, Detections(with_necks(300, 360), []))
+        tracks = paper.update(frame, Detections(with_necks(300, 360), []), CourtView())
     assert tracks.ids.tolist() == [2, 1]
 
 

@@ -12,7 +12,10 @@ import torch
 from torch import Tensor, nn
 
 from edge.arrays import Floats
-from tools.training.network import Conv, PoseNet
+from tools.training.court.network import CourtNet
+from tools.training.network import Backbone, Bottleneck, Conv, PoseNet
+
+PLAIN_PARTS = ("fine", "shared", "branch")
 
 
 class Junction(NamedTuple):
@@ -23,21 +26,29 @@ class Junction(NamedTuple):
     readers: list[Conv]
 
 
-def _junctions(net: PoseNet) -> Iterator[Junction]:
-    readers = [next(block.children()) for block in net.coarse[1:]] + [net.upsample[0]]
-    blocks = zip(net.coarse, readers, strict=True)
-    for _, residual_chain in groupby(blocks, lambda pair: pair[0].pw_proj.conv.out_channels):
-        chain, after = zip(*residual_chain, strict=True)
-        yield Junction(list(chain), [block.pw_proj for block in chain], list(after))
-    for part in (*net.coarse, net.fine, net.shared, net.person_branch, net.pose_branch):
-        for writer, reader in pairwise(
-            layer for layer in part.modules() if isinstance(layer, Conv)
-        ):
+def _first_convs(*parts: nn.Module) -> list[Conv]:
+    return [next(layer for layer in part.modules() if isinstance(layer, Conv)) for part in parts]
+
+
+def _junctions(net: Backbone) -> Iterator[Junction]:
+    """Along the residual chains that one layer reads, and between neighbours inside a part."""
+    chains = [[*net.coarse, net.upsample]] if isinstance(net, PoseNet) else [list(net.coarse[:7])]
+    if isinstance(net, CourtNet):
+        chains.append([*net.wide, net.narrow])
+    for chain in chains:
+        blocks = zip(chain[:-1], _first_convs(*chain[1:]), strict=True)
+        for _, residual in groupby(blocks, lambda pair: pair[0].pw_proj.conv.out_channels):
+            run, readers = zip(*residual, strict=True)
+            yield Junction(list(run), [block.pw_proj for block in run], list(readers))
+    parts = [part for part in net.modules() if isinstance(part, Bottleneck)]
+    parts += [part for name, part in net.named_children() if name.endswith(PLAIN_PARTS)]
+    for part in parts:
+        for writer, reader in pairwise(m for m in part.modules() if isinstance(m, Conv)):
             yield Junction([writer], [writer], [reader])
 
 
 @torch.no_grad()
-def equalise(net: PoseNet, images: list[Floats]) -> None:
+def equalise(net: Backbone, images: list[Floats]) -> None:
     peaks: dict[nn.Module, list[Tensor]] = {}
 
     def watch(module: nn.Module, _: Any, output: Tensor) -> None:

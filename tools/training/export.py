@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ from torch import fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from edge.arrays import Floats
+from edge.court.sighting import COURT_INPUT_PX, OUTPUTS
 from edge.detect.windows import WINDOW_PX
+from tools.training.court.network import CourtNet
 from tools.training.equalise import equalise
 from tools.training.mixture import simulated_stills
-from tools.training.network import Conv, DepthToSpace, PoseNet
+from tools.training.network import Backbone, Conv, DepthToSpace, Outputs, PoseNet
 from tools.training.stills import read_image, read_labels
 
 CALIBRATION_STILLS = {"basketball": 30, "courts": 30, "coco": 30, "football": 6}
@@ -47,40 +49,52 @@ class _InTensorFlow(fx.Interpreter):
         return tf.nn.relu(x) if isinstance(layer, Conv) and layer.relu else x
 
 
-def as_tensorflow(net: PoseNet) -> Callable[[Any], dict[str, Any]]:
+def _probability(logits: Any) -> Any:
+    return tf.sigmoid(tf.clip_by_value(logits / MOST_LOGIT, -1, 1) * MOST_LOGIT)
+
+
+FINISHES: dict[str, Callable[[Any], Any]] = {
+    "joints": tf.sigmoid,
+    "people": _probability,
+    "seen": _probability,
+    # Far from a line or the court these are untrained, and would waste int8's range.
+    "offsets": lambda cells: tf.clip_by_value(cells, -1, 1),
+    "place": lambda place: tf.clip_by_value(place / 1.2, -1, 1) * 1.2,
+}
+
+
+def as_tensorflow(net: Backbone, names: Sequence[str]) -> Callable[[Any], dict[str, Any]]:
     graph = fx.GraphModule(net, _LayerTracer().trace(net))
 
     def forward(image: Any) -> dict[str, Any]:
-        joints, fields, people, box = _InTensorFlow(graph).run(image)
-        return {
-            "joints": tf.sigmoid(joints),
-            "fields": fields,
-            "people": tf.sigmoid(tf.clip_by_value(people / MOST_LOGIT, -1, 1) * MOST_LOGIT),
-            "box": box,
-        }
+        outputs = zip(names, _InTensorFlow(graph).run(image), strict=True)
+        return {name: FINISHES[name](x) if name in FINISHES else x for name, x in outputs}
 
     return forward
 
 
-def calibration_images(stills: Path) -> Iterator[Floats]:
+def calibration_images(stills: Path, size_px: tuple[int, int]) -> Iterator[Floats]:
     images = [still.image for still in simulated_stills()[::40]]
     for name, count in CALIBRATION_STILLS.items():
         rows = read_labels(stills / name, "train")
         images += [read_image(stills / name / row["file"]) for row in rows[:: len(rows) // count]]
     for i, image in enumerate(images):
         close_up = image[len(image) // 4 :, : image.shape[1] // 2]
-        window = cv2.resize(image if i % 3 else close_up, WINDOW_PX)
+        window = cv2.resize(image if i % 3 else close_up, size_px)
         yield window[None].astype(np.float32) - 128
 
 
 def export(checkpoint: Path, stills: Path, quantise: bool) -> bytes:
-    net = PoseNet().eval()
-    net.load_state_dict(torch.load(checkpoint, map_location="cpu"))
-    images = list(calibration_images(stills))
+    weights = torch.load(checkpoint, map_location="cpu")
+    finds_court = "place.weight" in weights
+    net = (CourtNet() if finds_court else PoseNet()).eval()
+    net.load_state_dict(weights)
+    size_px, names = (COURT_INPUT_PX, OUTPUTS) if finds_court else (WINDOW_PX, Outputs._fields)
+    images = list(calibration_images(stills, size_px))
     equalise(net, images)
     module = tf.Module()
-    image = tf.TensorSpec((1, *WINDOW_PX[::-1], 3), tf.float32, "image")
-    module.forward = tf.function(as_tensorflow(net), input_signature=[image], autograph=False)
+    image = tf.TensorSpec((1, *size_px[::-1], 3), tf.float32, "image")
+    module.forward = tf.function(as_tensorflow(net, names), [image], autograph=False)
     with tempfile.TemporaryDirectory() as folder:  # a saved model keeps the outputs' names
         tf.saved_model.save(module, folder, module.forward.get_concrete_function())
         converter = tf.lite.TFLiteConverter.from_saved_model(folder)
@@ -95,13 +109,12 @@ def export(checkpoint: Path, stills: Path, quantise: bool) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path, nargs="?", default=Path("models/courtside.pt"))
-    parser.add_argument("--output", type=Path, default=Path("models/courtside.tflite"))
+    parser.add_argument("--output", type=Path, help="default: in models/, named as the checkpoint")
     parser.add_argument("--stills", type=Path, default=Path("../shared/data/stills"))
     parser.add_argument("--float", action="store_true", help="skip quantisation, for comparison")
     arguments = parser.parse_args()
-    arguments.output.write_bytes(
-        export(arguments.checkpoint, arguments.stills, not arguments.float)
-    )
+    output = arguments.output or Path("models") / f"{arguments.checkpoint.stem}.tflite"
+    output.write_bytes(export(arguments.checkpoint, arguments.stills, not arguments.float))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ WEIGHTS = {
     "person": 1.3,
     "player": 1.6,
     "playing": 0.6,
-    "referee": 0.3,
+    "referee": 0.5,
     "floor": 1.0,
     "box": 3.0,
     "joints": 1.0,
@@ -38,8 +38,8 @@ def generalised_iou(sides: Tensor, target: Tensor) -> Tensor:
     return overlap / union - (hull - union) / hull
 
 
-def losses(outputs: Outputs, targets: dict[str, Tensor]) -> Tensor:
-    """The terms of `WEIGHTS`, weighted, in that order."""
+def losses(outputs: Outputs, targets: dict[str, Tensor]) -> dict[str, Tensor]:
+    """The terms of `WEIGHTS`, weighted."""
     joints, fields, people, box = (output.float() for output in outputs)
     person, playing = people[:, 0].sigmoid(), people[:, 1].sigmoid()
     centres, centres_weight = targets["centres"], targets["centres_weight"]
@@ -60,5 +60,5 @@ def losses(outputs: Outputs, targets: dict[str, Tensor]) -> Tensor:
         (background * targets["joints_weight"].amin(1)).mean((1, 2)).sum(),
         (field_error * targets["fields_weight"]).sum() / 4,
     )
-    weighted = [term * weight for term, weight in zip(terms, WEIGHTS.values(), strict=True)]
-    return torch.stack(weighted) / (len(person) * TYPICAL_PEOPLE)
+    people_in_batch = len(person) * TYPICAL_PEOPLE
+    return {k: term * WEIGHTS[k] / people_in_batch for k, term in zip(WEIGHTS, terms, strict=True)}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.court.layouts import FIBA, NBA
 from edge.geometry import transform_points
+from edge.layouts import FIBA, NBA
 from edge.simulate.arena import Decor
 from edge.simulate.game import ROLES
 from edge.simulate.scene import AWAY, HOME, REFEREE, Scene, Setup
@@ -67,9 +67,9 @@ def training_sources(stills: Path, work: Path) -> list[Source]:
     ]
     seated = load_cutouts(sets["coco"], is_seated, work / "cutouts-seated.pickle")
     return [
-        Source(sets["coco"] * 2 + sets["athletes"], 0.48, mosaic=True),
-        Source(_evened(sets["basketball"]), 0.26, standing=standing),
-        Source(sets["football"], 0.05),
+        Source(sets["coco"] * 2 + sets["athletes"], 0.47, mosaic=True),
+        Source(_evened(sets["basketball"]), 0.24, standing=standing),
+        Source(sets["football"], 0.08),
         Source(simulated_stills(), 0.03),
         Source(_evened(sets["courts"]), 0.18, standing=standing, seated=seated),
     ]

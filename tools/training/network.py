@@ -91,8 +91,8 @@ def separable(kernel: int) -> nn.Module:
     return nn.Sequential(Conv(WIDTH, WIDTH, kernel, groups=WIDTH, relu=False), Conv(WIDTH, WIDTH))
 
 
-class PoseNet(nn.Module):
-    """Takes RGB minus 128, in any size that is a multiple of 16."""
+class Backbone(nn.Module):
+    """MobileNetV4-Conv-Small, with features at stride 8 (`fine`) and 16 (`coarse`)."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -106,6 +106,13 @@ class PoseNet(nn.Module):
             Bottleneck(96, 128, (3, 3), 6),
             Bottleneck(128, 128, (5, 5), 4),
         )
+
+
+class PoseNet(Backbone):
+    """Takes RGB minus 128, in any size that is a multiple of 16."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self.lateral = Conv(64, WIDTH)
         self.upsample = nn.Sequential(Conv(128, WIDTH * 4), DepthToSpace())
         self.shared = nn.Sequential(separable(3), separable(3))
