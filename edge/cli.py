@@ -18,10 +18,12 @@ import msgspec
 from edge import config
 from edge.errors import CourtsideError, UserError
 
-BROKER_KEYS = ("broker",)
-CALIBRATE_KEYS = ("source", "court", "pitch-size")
+BROKER_KEYS = ("broker", "password-file", "ca-file", "cert-file", "key-file")
+OUTPUT_KEYS = ("name", *BROKER_KEYS, "encoding", "record", "record-quota", "web")
+FUSE_KEYS = (*OUTPUT_KEYS, "velocity", "forget-after", "wait")
+CALIBRATE_KEYS = ("source", "court", "pitch-size", "size", "fps")
 DEMO_KEYS = [
-    key for key in config.SETTINGS if key not in ("source", "detections", "fps", "realtime")
+    key for key in config.SETTINGS if key not in ("source", "detections", "fps", "size", "realtime")
 ]
 
 
@@ -84,6 +86,15 @@ def _parser() -> argparse.ArgumentParser:
     demo = command("demo", "a simulated game through the real network and a real broker", DEMO_KEYS)
     demo.add_argument("--seconds", type=_seconds, metavar="N", help="how long (default: 15)")
 
+    fuse = command("fuse", "one set of tracks from several cameras", FUSE_KEYS)
+    fuse.add_argument(
+        "recordings",
+        nargs="*",
+        type=config.user_path,
+        metavar="RECORDING",
+        help="default: the broker",
+    )
+
     watch = command("watch", "subscribe and show live positions", BROKER_KEYS)
     watch.add_argument("--seconds", type=_seconds, metavar="N", help="stop after this long")
     watch.add_argument("--name", help="show only this camera (default: all)")
@@ -102,7 +113,8 @@ def _parser() -> argparse.ArgumentParser:
 def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace]:
     arguments = _parser().parse_args(argv)
     options = {k: v for k, v in vars(arguments).items() if k in config.SETTINGS and v is not None}
-    return config.load(options, arguments.config), arguments
+    defaults = {"name": config.FUSED_NAME} if arguments.command == "fuse" else {}
+    return config.load(options, arguments.config, defaults), arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:

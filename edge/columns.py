@@ -19,6 +19,10 @@ class Columns:
     def __getitem__(self: Table, rows: Ints | Bools | slice) -> Table:
         return type(self)(*[column[rows] for column in vars(self).values()])
 
+    def __setitem__(self: Table, rows: Ints | Bools, values: Table) -> None:
+        for column, new in zip(vars(self).values(), vars(values).values(), strict=True):
+            column[rows] = new
+
     @classmethod
     def joined(cls: type[Table], parts: Sequence[Table]) -> Table:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))

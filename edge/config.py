@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from edge.credentials import secret
 from edge.errors import UserError
 
 if sys.version_info >= (3, 11):
@@ -22,6 +23,13 @@ else:
 
 FILE_BUDGET = 0.85
 """Windows per frame on a file. Fixed, so that runs repeat exactly."""
+WIDE_BUDGETS = {"none": 2.5, "football": 5.0}
+"""Where the whole picture is searched, or players are small."""
+FUSED_NAME = "fused"
+MOST_CAMERAS = 32
+SITE_KEYS = ("name", "record", "web", "threads")
+"""Those that a file's cameras do not inherit."""
+ONE_CAMERA_KEYS = ("source", "calibration", "detections", "mot", "render")
 WEB_PATTERN = r"\A(([\w.-]+|\[[0-9a-fA-F:.]+\]):)?[1-9]\d{0,4}\Z"
 NAME_PATTERN = r"\A[A-Za-z0-9_-]{1,64}\Z"
 
@@ -42,7 +50,11 @@ def _cores() -> int:
 
 class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     source: Annotated[
-        str | None, _about("a video file, a folder of images or a MOTChallenge folder", "SOURCE")
+        str | None,
+        _about(
+            "a video file or folder, a stream's URL, /dev/videoN, picamera[:N] or jetson[:N]",
+            "SOURCE",
+        ),
     ] = None
     name: Annotated[
         str,
@@ -54,8 +66,11 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
         ),
     ] = msgspec.field(default_factory=_host_name)
     profile: Annotated[
-        Literal["live", "paper"],
-        _about("ours, or the basketball paper as published", allowed="live or paper"),
+        Literal["live", "paper", "fixed"],
+        _about(
+            "ours, the basketball paper's, or the football paper's",
+            allowed="live or paper or fixed",
+        ),
     ] = "live"
     court: Annotated[
         Literal["auto", "fiba", "nba", "ncaa", "high-school", "3x3", "football", "none"],
@@ -80,7 +95,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     budget: Annotated[
         Annotated[float, Meta(ge=0.05, le=64)] | None,
         _about(
-            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on files, what "
+            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on basketball files, what "
             "keeps up when live)",
             "N",
             "a number from 0.05 to 64",
@@ -101,11 +116,25 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     detections: Annotated[
         Path | None, _about("MOTChallenge boxes to use in place of the detector", "FILE")
     ] = None
+    examples: Annotated[
+        Path | None, _about("pictures of people, in a folder for each team", "FOLDER")
+    ] = None
     fps: Annotated[
         float,
         Meta(ge=0.1, le=1000),
-        _about("frame rate of a folder of images", "N", "a number from 0.1 to 1000"),
+        _about(
+            "frame rate of a folder of images, or to ask of a camera",
+            "N",
+            "a number from 0.1 to 1000",
+        ),
     ] = 25.0
+    size: Annotated[
+        str,
+        Meta(pattern=r"(?i)\A *[1-9]\d{1,3} *x *[1-9]\d{1,3} *\Z"),
+        _about(
+            "the picture size to ask of a camera", "WxH", "a width and a height, as in 1920x1080"
+        ),
+    ] = "1920x1080"
     realtime: Annotated[
         bool, _about("treat a file as live: pace it and drop late frames", allowed="true or false")
     ] = False
@@ -136,6 +165,22 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
             "URL",
         ),
     ] = None
+    password_file: Annotated[Path | None, _about("holds the broker's password", "FILE")] = None
+    ca_file: Annotated[Path | None, _about("authority for the broker's certificate", "FILE")] = None
+    cert_file: Annotated[
+        Path | None, _about("our certificate, if the broker wants one", "FILE")
+    ] = None
+    key_file: Annotated[Path | None, _about("that certificate's key", "FILE")] = None
+    observations: Annotated[
+        bool, _about("also publish what fuse needs", allowed="true or false")
+    ] = False
+    wait: Annotated[
+        float,
+        Meta(ge=0, le=10),
+        _about(
+            "the longest that fusing waits for a late camera", "SECONDS", "a number from 0 to 10"
+        ),
+    ] = 0.5
     velocity: Annotated[bool, _about("add each track's velocity", allowed="true or false")] = False
     keypoints: Annotated[bool, _about("add each track's skeleton", allowed="true or false")] = False
     encoding: Annotated[
@@ -144,9 +189,18 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     mot: Annotated[
         Path | None, _about("write the published tracks as MOTChallenge rows", "FILE")
     ] = None
-    record: Annotated[Path | None, _about("append everything published, as JSON Lines", "FILE")] = (
-        None
-    )
+    record: Annotated[
+        Path | None, _about("keep everything published: in a file, or rotating in a folder", "PATH")
+    ] = None
+    record_quota: Annotated[
+        float,
+        Meta(ge=0.0001, le=1e6),
+        _about(
+            "how much of a recording folder this name may fill",
+            "GB",
+            "a number from 0.0001 to 1000000",
+        ),
+    ] = 8.0
     render: Annotated[Path | None, _about("write an annotated video", "FILE")] = None
     web: Annotated[
         Annotated[int, Meta(ge=1, le=65535)] | Annotated[str, Meta(pattern=WEB_PATTERN)] | None,
@@ -157,18 +211,40 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
         ),
     ] = None
 
+    cameras: tuple["Config", ...] = ()
+    """From a file's `[[camera]]` tables. The other settings are then those of their fusion."""
+
+    @property
+    def file_budget(self) -> float:
+        return self.budget or WIDE_BUDGETS.get(self.court, FILE_BUDGET)
+
+    @property
+    def input_files(self) -> list[Path]:
+        secrets = (self.password_file, self.ca_file, self.cert_file, self.key_file)
+        examples = self.examples.glob("*/*") if self.examples else ()
+        return [path for path in (self.model, self.detections, *secrets, *examples) if path]
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        width, height = self.size.lower().split("x")
+        return int(width), int(height)
+
     @property
     def pitch_size_m(self) -> tuple[float, float]:
         length, width = self.pitch_size.lower().split("x")
         return float(length), float(width)
 
 
-SETTINGS = {field.encode_name: field for field in msgspec.structs.fields(Config)}
+SETTINGS = {field.encode_name: field for field in msgspec.structs.fields(Config)[:-1]}
 
 
 def about(key: str) -> Meta:
     meta: Meta = SETTINGS[key].type.__metadata__[-1]
     return meta
+
+
+def is_live_source(name: str) -> bool:
+    return bool(re.match(r"(?s)\w+://.*|/dev/(video\d+|v4l/.+)\Z|(picamera|jetson)(:\d+)?\Z", name))
 
 
 def user_path(text: str) -> Path:
@@ -179,6 +255,8 @@ def _checked(key: str, value: object, where: str, folder: Path, *, typed: bool) 
     def to_path(_: type, text: object) -> Path:
         if not isinstance(text, str) or not text or "\0" in text:
             raise ValueError
+        if key == "record" and text.endswith("/"):  # a folder is meant, so make it one
+            (folder / user_path(text)).mkdir(parents=True, exist_ok=True)
         return folder / user_path(text)
 
     try:
@@ -193,29 +271,62 @@ def _checked(key: str, value: object, where: str, folder: Path, *, typed: bool) 
     return checked
 
 
-def _read_file(path: Path) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(
-            f'{path} is not UTF-8 TOML: {error}. Write one key = "value" on each line.'
-        ) from None
+def _read_table(table: Mapping[str, Any], where: str, folder: Path) -> dict[str, Any]:
     values = {}
     for key, value in table.items():
         if key not in SETTINGS:
             close = difflib.get_close_matches(key.lower(), SETTINGS, 1)
             cure = f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(SETTINGS)}."
-            raise UserError(f"{path}: there is no key {key!r}. {cure}")
-        values[key] = _checked(key, value, f"{path}, key {key}", path.parent, typed=True)
-    if "source" in values and "://" not in values["source"]:
-        values["source"] = str(path.parent / user_path(values["source"]))
+            raise UserError(f"{where}: there is no key {key!r}. {cure}")
+        values[key] = _checked(key, value, f"{where}, key {key}", folder, typed=True)
+    if "source" in values and not is_live_source(values["source"]):
+        values["source"] = str(folder / user_path(values["source"]))
     return values
 
 
-def load(options: Mapping[str, object], file: Path | None = None) -> Config:
+def _read_file(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The file's own keys, and those of each `[[camera]]`."""
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(
+            f'{path} is not UTF-8 TOML: {error}. Write one key = "value" on each line.'
+        ) from None
+    cameras = table.pop("camera", [])
+    if not isinstance(cameras, list) or not all(isinstance(camera, dict) for camera in cameras):
+        raise UserError(f"{path}: start each camera with [[camera]], in double brackets.")
+    return _read_table(table, str(path), path.parent), [
+        _read_table(camera, f"{path}, camera {number}", path.parent)
+        for number, camera in enumerate(cameras, 1)
+    ]
+
+
+def _made(values: Mapping[str, Any]) -> Config:
+    return Config(**{SETTINGS[key].name: value for key, value in values.items()})
+
+
+def load(
+    options: Mapping[str, object], file: Path | None = None, defaults: Mapping[str, object] = {}
+) -> Config:
     """The command line's options over the file's. A file's paths start from its own folder."""
-    values = _read_file(file) if file else {}
-    values |= {
+    values, tables = _read_file(file) if file else ({}, [])
+    given = {
         key: _checked(key, value, f"--{key}", Path(), typed=False) for key, value in options.items()
     }
-    return Config(**{SETTINGS[key].name: value for key, value in values.items()})
+    if not tables:
+        camera = {"source": url} if (url := secret("source")) else {}
+        return _made({**defaults, **camera, **values, **given})
+    site = _made({"name": FUSED_NAME, **values, **given})
+    names = [site.name, *(table.get("name") for table in tables)]
+    if len(set(names)) < len(names) or not all({"name", "source"} <= t.keys() for t in tables):
+        raise UserError(f"{file}: each [[camera]] needs a source, and a name that no other has.")
+    if len(tables) > MOST_CAMERAS:
+        raise UserError(f"{file} has {len(tables)} cameras; the limit is {MOST_CAMERAS}.")
+    if misplaced := [key for key in ONE_CAMERA_KEYS if key in values or key in given]:
+        raise UserError(
+            f"{file} has several cameras, so {misplaced[0]} belongs under a [[camera]]."
+        )
+    shared, forced = ({k: v for k, v in d.items() if k not in SITE_KEYS} for d in (values, given))
+    shared["threads"] = max(site.threads // len(tables), 1)
+    cameras = tuple(_made({**shared, **table, **forced, "observations": True}) for table in tables)
+    return msgspec.structs.replace(site, cameras=cameras)

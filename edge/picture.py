@@ -57,11 +57,15 @@ class Picture:
         self._planes += [Plane(chroma, size_px, LEAST_CHROMA_SCALE) for chroma in (u, v)]
 
     @classmethod
-    def from_rgb(cls, image: Image) -> "Picture":
+    def from_rgb(cls, image: Image, conversion: int = cv2.COLOR_RGB2YUV_I420) -> "Picture":
         height, width = image.shape[:2]
         even = image[: height // 2 * 2, : width // 2 * 2]
-        y, u, v = _i420_planes(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420))
+        y, u, v = _i420_planes(cv2.cvtColor(even, conversion))
         return cls(y, u, v, (width, height))
+
+    @classmethod
+    def from_bgr(cls, image: Image) -> "Picture":
+        return cls.from_rgb(image, cv2.COLOR_BGR2YUV_I420)
 
     @property
     def whole(self) -> Region:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from edge.picture import Picture, Region
 from edge.projection import Projection
 
 Team = Literal["a", "b", "keeper-a", "keeper-b", "referee"]
+CLASSES: tuple[Team, ...] = get_args(Team)
 OUTSIDE_HEIGHTS = 0.15
 """How far beyond the boundary feet may be: referees work from just outside the lines."""
 
@@ -89,6 +90,23 @@ class Expected:
 
 
 @dataclass(frozen=True)
+class Observations(Columns):
+    """People on the floor, as one camera or several saw them in one frame."""
+
+    positions_m: Floats
+    covariances: Floats
+    classes: Floats  # the probability of each of `CLASSES`
+    scores: Floats
+    sightings: Floats  # how many cameras saw each
+    camera_ids: Ints  # a column for each camera: its own tracker's id, or 0
+
+    @classmethod
+    def none(cls, cameras: int = 1) -> "Observations":
+        empty = (np.zeros((0, *shape)) for shape in ((2,), (2, 2), (len(CLASSES),), (), ()))
+        return cls(*empty, np.zeros((0, cameras), int))  # type: ignore[call-arg]
+
+
+@dataclass(frozen=True)
 class TrackSet:
     """One frame's result, with a row for each published track."""
 
@@ -104,3 +122,16 @@ class TrackSet:
     team_colours: Mapping[Team, str] = field(default_factory=dict)
     court: CourtView = field(default_factory=CourtView)
     states_m: Floats | None = None  # x, y and their speeds; NaN where not known
+    revised: Sequence[tuple[int, float]] = ()  # ids whose past was wrong, and since when
+    observations: Observations | None = None
+
+
+NO_TRACKS = TrackSet(
+    np.zeros(0, int),
+    NOBODY.boxes_px,
+    NOBODY.scores,
+    NOBODY.joints_px,
+    np.zeros((0, 2)),
+    np.zeros(0, bool),
+    (),
+)

@@ -70,7 +70,7 @@ def time_courtside(video: Path, broker: str, options: list[str]) -> list[float]:
             ("detect", pipeline.detector, "detect"),
             ("track", pipeline.tracker, "predict"),
             ("track", pipeline.tracker, "update"),
-            ("track", pipeline.locator, "place"),
+            ("track", pipeline.placers[0], "place"),
             ("publish", session.outputs, "write"),
         ):
             stack.enter_context(

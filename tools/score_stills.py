@@ -7,14 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edge import profiles
 from edge.arrays import Floats
+from edge.config import Config
 from edge.detect.network import FLOOR, Maps, Network
 from edge.detect.people import find_people
 from edge.detect.windows import Window
 from edge.geometry import areas, heights, intersections, iou
 from edge.matching import best_pairs
 from edge.picture import Picture
-from edge.values import People
+from edge.values import Frame, People
 from tools.training.stills import Person, Still, load
 
 THRESHOLDS = np.arange(0.2, 0.7, 0.05)
@@ -78,6 +80,19 @@ class Tally:
         return 100 * float((errors < JOINT_TOLERANCE).mean())
 
 
+def football_live_f1(stills: Path, frames: int = 1) -> float:
+    """Each still is a source of its own, as `courtside run still.webp` has it."""
+    hits = total = 0
+    for still in load(stills / "football", "eval"):
+        picture = Picture.from_rgb(still.image)
+        pipeline = profiles.build(Config(court="football", threads=1))
+        for number in range(1, frames + 1):
+            found = pipeline.step(Frame(number, number / 10, picture.size_px, picture), 5).boxes_px
+        hits += len(best_pairs(iou(found, _boxes(still.people)) - 0.5)[0])
+        total += len(found) + len(still.people)
+    return 200 * hits / total
+
+
 def figures(network: Network, stills: Path) -> Iterator[tuple[str, float]]:
     coco = Tally()
     for still in load(stills / "coco", "eval"):
@@ -96,6 +111,7 @@ def figures(network: Network, stills: Path) -> Iterator[tuple[str, float]]:
             still, find_people(look(network, still, 1.5), everyone=False, skeletons=False), 1.5
         )
     yield "football: box F1", football.f1
+    yield "football: F1 of what `live` publishes at --budget 5", football_live_f1(stills)
     for role, is_referee in (("referees", True), ("players", False)):
         calls = [
             found.referee[0] > 0.5

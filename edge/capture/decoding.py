@@ -11,11 +11,11 @@ from edge.arrays import Image
 from edge.errors import UserError
 from edge.picture import Picture
 
-SIDE_RANGE_PX = (32, 8192)
+LEAST_SIDE_PX, MOST_SIDE_PX = 32, 8192
 
 
-def check_size(width: int, height: int) -> None:
-    least, most = SIDE_RANGE_PX
+def check_size(width: int, height: int, least: int = LEAST_SIDE_PX) -> None:
+    most = MOST_SIDE_PX
     if not (least <= width <= most and least <= height <= most):
         raise UserError(
             f"The picture is {width}x{height}, and each side must be from {least} to {most} "
@@ -28,9 +28,11 @@ def _view(plane: Any) -> Image:
     return np.ndarray((plane.height, plane.width), np.uint8, plane, 0, (plane.line_size, 1))
 
 
-def to_picture(frame: av.VideoFrame, pixel_aspect: Fraction | None = None) -> Picture:
+def to_picture(
+    frame: av.VideoFrame, pixel_aspect: Fraction | None = None, least_px: int = LEAST_SIDE_PX
+) -> Picture:
     """Ordinary video is not copied: the picture's planes are views of the decoder's."""
-    check_size(frame.width, frame.height)
+    check_size(frame.width, frame.height, least_px)
     size = (round(frame.width * (pixel_aspect or 1)), frame.height)
     turns = round(frame.rotation / 90) % 4
     one_field = 2 if frame.interlaced_frame else 1  # two fields are two moments: keep the top one

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from edge.capture.decoding import check_size, to_picture
+from edge.capture.decoding import LEAST_SIDE_PX, check_size, to_picture
 from edge.capture.source import Source
 from edge.capture.video import open_video
 from edge.errors import UserError
@@ -24,7 +24,9 @@ def _in_counting_order(path: Path) -> list[int | str]:
     return [int(part) if i % 2 else part for i, part in enumerate(parts)]
 
 
-def open_images(folder: Path, fps: float, named_by_frame: bool = False) -> Source:
+def open_images(
+    folder: Path, fps: float, named_by_frame: bool = False, least_px: int = LEAST_SIDE_PX
+) -> Source:
     images = (
         p for p in folder.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES and p.name[0] != "."
     )
@@ -38,15 +40,17 @@ def open_images(folder: Path, fps: float, named_by_frame: bool = False) -> Sourc
     named = [int(path.stem) for path in paths if re.fullmatch("0*[1-9][0-9]{0,8}", path.stem)]
     if named_by_frame and len(set(named)) == len(paths):
         numbers = named  # so that a missing image shifts no labels
-    return Source(_image_frames(paths, numbers, fps), numbers[-1], tuple(paths))
+    return Source(_image_frames(paths, numbers, fps, least_px), numbers[-1], tuple(paths))
 
 
-def _image_frames(paths: list[Path], numbers: Sequence[int], fps: float) -> Iterator[Frame]:
+def _image_frames(
+    paths: list[Path], numbers: Sequence[int], fps: float, least_px: int
+) -> Iterator[Frame]:
     unreadable = 0
     for path, number in zip(paths, numbers, strict=True):
         try:
             with path.open("rb") as file, av.open(file, "r") as container:
-                picture = to_picture(next(container.decode(video=0)))
+                picture = to_picture(next(container.decode(video=0)), least_px=least_px)
         except (av.FFmpegError, OSError, IndexError, StopIteration, UserError) as error:
             cause = str(error) if isinstance(error, UserError) else "It is damaged; copy it again."
             unreadable += 1

@@ -28,6 +28,23 @@ LENIENT_TAGS: dict[str, Any] = (
 TEXT_CODECS = ("ansi", "bintext", "idf", "xbin")  # FFmpeg will play a text file as a video
 
 
+def best_stream(container: InputContainer) -> av.VideoStream | None:
+    streams = [
+        stream
+        for stream in container.streams.video
+        if stream.codec_context is not None
+        and stream.codec_context.name not in TEXT_CODECS
+        and not stream.disposition & Disposition.attached_pic
+    ]
+    if not streams:
+        return None
+    stream = max(streams, key=lambda stream: stream.width)
+    if stream.width:
+        check_size(stream.width, stream.height)
+    stream.codec_context.thread_count = 1  # frame threads cost CPU and hold frames back
+    return stream
+
+
 def open_video(path: Path) -> Source:
     if path.is_file() and path.stat().st_size == 0:
         raise UserError(f"{path} is empty. Copy or record it again.")
@@ -38,19 +55,8 @@ def open_video(path: Path) -> Source:
             f"{path} cannot be read as a video ({error.strerror}). Give a video file; "
             "an MP4 that was cut off before its index was written cannot be read."
         ) from None
-    streams = [
-        stream
-        for stream in container.streams.video
-        if stream.codec_context is not None
-        and stream.codec_context.name not in TEXT_CODECS
-        and not stream.disposition & Disposition.attached_pic
-    ]
-    if not streams:
+    if not (stream := best_stream(container)):
         raise UserError(f"{path} holds no video. Give a video file or a folder of images.")
-    stream = max(streams, key=lambda stream: stream.width)
-    if stream.width:
-        check_size(stream.width, stream.height)
-    stream.codec_context.thread_count = 1  # frame threads cost CPU and hold frames back
     stated = round(_duration_s(container, stream) * (stream.guessed_rate or 0))
     return Source(_frames(path, container, stream), stream.frames or stated or None, (path,))
 
@@ -72,7 +78,7 @@ def _frames(path: Path, container: InputContainer, stream: av.VideoStream) -> It
     pixel_aspect, duration_s = stream.sample_aspect_ratio, _duration_s(container, stream)
     timeline, is_avi = Timeline(step_s), container.format.name == "avi"
     with container:
-        for decoded in _decode(container, stream):
+        for decoded in decode(container, stream):
             if decoded is None or decoded.is_corrupt:
                 timeline.damage()
             if decoded is None:
@@ -96,7 +102,7 @@ def _frames(path: Path, container: InputContainer, stream: av.VideoStream) -> It
         )
 
 
-def _decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
+def decode(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame | None]:
     """Every frame that can be had, with None wherever something was damaged."""
     try:
         for packet in container.demux(stream):

@@ -3,11 +3,12 @@
 import argparse
 import logging
 from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import takewhile
 from pathlib import Path
 
 from edge import profiles
-from edge.capture.opening import open_source
+from edge.capture.opening import open_source, without_waiting
 from edge.config import Config
 from edge.court.automatic import AutomaticCourt
 from edge.court.calibration import Calibration
@@ -15,7 +16,7 @@ from edge.court.points import read_points
 from edge.court.scenery import Scenery
 from edge.court.survey import any_court, survey
 from edge.errors import UserError
-from edge.storage import identity
+from edge.publish.outputs import check_outputs
 from edge.values import Frame
 
 log = logging.getLogger(__name__)
@@ -64,16 +65,15 @@ def from_lines(frames: Iterator[Frame], config: Config) -> Calibration:
 def main(config: Config, arguments: argparse.Namespace) -> None:
     if not config.source:
         raise UserError("calibrate needs a source: courtside calibrate game.mp4 --output gym.json")
-    source = open_source(config.source, needs_pictures=not arguments.points)
+    source = open_source(config.source, config, needs_pictures=not arguments.points)
     inputs = filter(None, (*source.files, arguments.points, arguments.config))
-    if identity(arguments.output) in map(identity, inputs):
-        raise UserError(
-            f"--output would overwrite {arguments.output}, an input. Choose another name."
-        )
-    if arguments.points:
-        calibration = from_points(source.frames, config, arguments.points)
-    else:
-        calibration = from_lines(source.frames, config)
+    check_outputs([("--output", arguments.output)], inputs)
+    with ExitStack() as stack:
+        frames = without_waiting(source, stack)
+        if arguments.points:
+            calibration = from_points(frames, config, arguments.points)
+        else:
+            calibration = from_lines(frames, config)
     calibration.save(arguments.output)
     projection, error_m = calibration.projection, calibration.error_m
     kind = "leave-one-out error" if arguments.points else "estimated error"

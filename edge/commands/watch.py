@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def main(config: Config, arguments: argparse.Namespace) -> None:
-    address = broker_address(config.broker)
+    address = broker_address(config)
     if address is None:
         raise UserError(
             "watch needs a broker. Give its URL with --broker, or leave that out for localhost."
@@ -35,5 +35,5 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
         with Live(board) if on_terminal else nullcontext():
             while time.monotonic() < end_s:
                 letter = inbox.take(0.1)
-                if letter and (message := board.receive(*letter)) and not on_terminal:
+                if letter and (message := board.receive(*letter[:3])) and not on_terminal:
                     print(as_line(letter.camera, message), flush=True)

@@ -15,7 +15,7 @@ MOST_CELLS = 600
 DUPLICATE_IOU = 0.45
 """Lower removes doubles; higher keeps the second of two overlapping players."""
 TO_CORNERS = np.array([-1, -1.025, 1, 1.025])
-"""The box head, trained on IoU, comes out a little short at every venue measured."""
+"""The box head, trained on IoU, draws players a little short at every venue measured."""
 SAME_BOX_IOU = 0.62
 
 SPINE_JOINTS = np.array(
@@ -46,7 +46,11 @@ def find_people(maps: Maps, *, everyone: bool, skeletons: bool) -> People:
         return NOBODY
     scores = heat[rows, columns]  # of every warm cell: two who overlap may share a single peak
     sides = np.exp(maps.box[rows, columns])
-    boxes = np.array([columns, rows, columns, rows]).T + 0.5 + sides * TO_CORNERS
+    boxes = (
+        np.array([columns, rows, columns, rows]).T
+        + 0.5
+        + sides * (np.sign(TO_CORNERS) if everyone else TO_CORNERS)
+    )
     kept = without_duplicates(boxes, scores, DUPLICATE_IOU)
     # Every cell near a centre votes on its box, which steadies the edges.
     votes = (iou(boxes[kept], boxes) > SAME_BOX_IOU) * scores**2

@@ -1,8 +1,11 @@
 """Broker URLs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from edge.config import Config
+from edge.credentials import secret
 from edge.errors import UserError
 
 PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
@@ -18,6 +21,9 @@ class Address:
     path: str = ""
     user: str | None = field(default=None, repr=False)
     password: str | None = field(default=None, repr=False)
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
 
     @classmethod
     def parse(cls, url: str) -> "Address":
@@ -45,12 +51,30 @@ class Address:
             unquote(password) if colon else None,
         )
 
+    @property
+    def secure(self) -> bool:
+        return self.scheme in ("mqtts", "wss")
+
     def __str__(self) -> str:
         return f"{self.scheme}://{self.host}:{self.port}"
 
 
-def broker_address(setting: str | None) -> Address | None:
+def broker_address(config: Config) -> Address | None:
     """Localhost when nothing is set; None for `none`."""
-    if setting is None:
+    if config.broker is None:
         return Address()
-    return None if setting.lower() == "none" else Address.parse(setting)
+    if config.broker.lower() == "none":
+        return None
+    address = Address.parse(config.broker)
+    if (config.ca_file or config.cert_file) and not address.secure:
+        raise UserError("Certificates are for an mqtts:// or wss:// broker. Change its URL.")
+    if config.password_file and not address.user:
+        raise UserError("--password-file needs a user in the URL, as in mqtt://camera@host.")
+    password = address.password or secret("broker-password", config.password_file)
+    return replace(
+        address,
+        password=password if address.user else None,
+        ca_file=config.ca_file,
+        cert_file=config.cert_file,
+        key_file=config.key_file,
+    )

@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from paho.mqtt.client import MQTT_ERR_QUEUE_SIZE
+
 from edge.errors import CourtsideError
 from edge.publish.address import Address
 from edge.publish.client import Connection
@@ -17,8 +19,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 MOST_UNWRITTEN = 16
-MOST_UNACKNOWLEDGED = 10_000
-FILE_PATIENCE_S, LIVE_PATIENCE_S = 30.0, 1.0
+MOST_UNACKNOWLEDGED = 2000
+FILE_PATIENCE_S, LIVE_PATIENCE_S = 30.0, 0.5
+FIRST_TRY_S = 2.0
 
 
 class Link:
@@ -38,7 +41,14 @@ class Link:
         if may_embed:
             # Before every attempt, because the broker may have been another run's embedded one.
             client.on_pre_connect = lambda *_: self._embed_if_absent(address)
-        self._connection.open()
+        if live:  # a box starts before its network, and its broker may come later still
+            self._connection.open_when_possible(FIRST_TRY_S)
+        else:
+            self._connection.open()
+
+    @property
+    def connected(self) -> bool:
+        return self._connection.connected.is_set()
 
     def _embed_if_absent(self, address: Address) -> None:
         try:
@@ -74,11 +84,14 @@ class Link:
             if time.monotonic() > deadline_s:
                 raise self._gone()
             time.sleep(0.001)
+        if kind in RETAINED and not self.connected:
+            return  # the latest is restored on connecting, and an older one must not follow it
         if room or kind in ACKNOWLEDGED:
             self._unwritten += 1
-            self._client.publish(
+            sent = self._client.publish(
                 topic(self._name, kind), payload, int(kind in ACKNOWLEDGED), kind in RETAINED
             )
+            self.dropped += sent.rc == MQTT_ERR_QUEUE_SIZE
         else:
             self.dropped += 1
 
@@ -94,7 +107,8 @@ class Link:
         else:
             client.on_publish = lambda _, __, number, *___: confirmed.add(number)
         awaited = {b"offline", client.publish(status, "offline", 1, retain=True).mid}
-        deadline_s = time.monotonic() + (FILE_PATIENCE_S if must_arrive else LIVE_PATIENCE_S)
+        patience_s = FILE_PATIENCE_S if must_arrive else LIVE_PATIENCE_S * self.connected
+        deadline_s = time.monotonic() + patience_s
         while not (arrived := awaited & confirmed) and time.monotonic() < deadline_s:
             time.sleep(0.002)
         self._connection.close()

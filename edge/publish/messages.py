@@ -9,11 +9,27 @@ from msgspec import Meta
 from edge.values import Team
 
 VERSION: Literal[1] = 1
+MOST_PEOPLE = 200
+LARGEST_MESSAGE_BYTES = 512_000
 TOPIC_ROOT = "courtside"
 Count = Annotated[int, Meta(ge=0)]
-Serial = Annotated[int, Meta(ge=1)]
+Serial = Annotated[int, Meta(ge=1, lt=2**32)]
 Metres = Annotated[float, Meta(ge=-320, le=320)]
-EventType = Literal["cut", "track-ended", "camera-moved"]
+Area = Annotated[float, Meta(ge=-1e4, le=1e4)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Time = Annotated[float, Meta(ge=-1e10, le=1e10)]
+EventType = Literal[
+    "cut",
+    "track-ended",
+    "camera-moved",
+    "track-revised",
+    "clock-disagrees",
+    "calibration-disagrees",
+    "signal-lost",
+    "signal-back",
+    "recording-stopped",
+]
+Throttling = Literal["under-voltage", "frequency-capped", "hot"]
 Status = Literal["online", "offline"]
 
 
@@ -28,7 +44,7 @@ class Track(Message, kw_only=True):
     box: tuple[int, int, Serial, Serial] | None = None
     xy: tuple[Metres, Metres] | None = None
     team: Team | None = None
-    score: Annotated[float, Meta(ge=0, le=1)]
+    score: Share
     predicted: bool = False
     velocity: tuple[Metres, Metres] | None = None
     velocity_px: tuple[int, int] | None = None
@@ -43,8 +59,28 @@ class Tracks(Message):
     v: Literal[1]
     seq: Serial
     frame: Serial
-    t: float
+    t: Time
     tracks: list[Track]
+
+
+class Observation(Message):
+    """One camera's sight of a person. `classes` are a, b, keeper-a, keeper-b and referee."""
+
+    xy: tuple[Metres, Metres]
+    cov: tuple[tuple[Area, Area], tuple[Area, Area]]
+    classes: tuple[Share, Share, Share, Share, Share]
+    score: Share = 1.0
+    id: Serial | None = None
+
+
+class Sightings(Message):
+    """What `fuse` needs of one frame."""
+
+    v: Literal[1]
+    seq: Serial
+    frame: Serial
+    t: Time
+    observations: Annotated[list[Observation], Meta(max_length=MOST_PEOPLE)]
 
 
 class Event(Message):
@@ -52,8 +88,12 @@ class Event(Message):
 
     type: EventType
     frame: Serial
-    t: float
+    t: Time
     id: Serial | None = None
+    since: float | None = None
+    camera: str | None = None
+    by: float | None = None
+    cause: str | None = None
 
 
 class Info(Message):
@@ -67,6 +107,7 @@ class Info(Message):
     team_colours: dict[Team, Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")]]
     clock: Literal["unix", "file"]
     encoding: Literal["json", "binary"]
+    cameras: list[str] | None = None
     court_centre: tuple[Metres, Metres] | None = None
 
 
@@ -80,9 +121,18 @@ class Health(Message):
     budget: float | None
     temperature_c: float | None
     memory_mb: float
+    throttled: list[Throttling] | None = None
+    troubles: list[str] | None = None
 
 
-PAYLOADS = {"status": Status, "info": Info, "tracks": Tracks, "events": Event, "health": Health}
+PAYLOADS = {
+    "status": Status,
+    "info": Info,
+    "tracks": Tracks,
+    "events": Event,
+    "health": Health,
+    "observations": Sightings,
+}
 RETAINED = ("status", "info")
 ACKNOWLEDGED = ("status", "info", "events")
 

@@ -1,17 +1,21 @@
 """Turns each frame's tracks into messages, for the broker and the recording."""
 
+import logging
 import math
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from edge.arrays import Floats
 from edge.config import Config
 from edge.layouts import Court
-from edge.publish.health import HealthMeter
-from edge.publish.messages import VERSION, Event, Info, Track, Tracks
+from edge.publish.messages import VERSION, Event, Info, Sightings, Track, Tracks
+from edge.publish.observations import to_messages
 from edge.publish.outlet import Outlet
-from edge.values import Frame, TrackSet
+from edge.values import Frame, Observations, TrackSet
+
+log = logging.getLogger(__name__)
 
 FASTEST_PX_S = 32767
 
@@ -55,19 +59,56 @@ def describe(
     return described
 
 
+def announce_changes(
+    outlet: Outlet,
+    message: Tracks,
+    ended: Sequence[int],
+    revised: Sequence[tuple[int, float]],
+    time_s: float,
+) -> None:
+    """`time_s` is the message's moment on the clock that `revised` uses."""
+    for track_id, since_s in revised:
+        since = round(message.t + since_s - time_s, 3)
+        outlet.send("events", Event("track-revised", message.frame, message.t, track_id, since))
+    for track_id in ended:
+        outlet.send("events", Event("track-ended", message.frame, message.t, track_id))
+
+
+def _stamp(frame: Frame) -> float:
+    """The offset is taken afresh each time, since a box's wall clock jumps at its first sync."""
+    if frame.captured_s is None:
+        return round(frame.time_s, 3)
+    return round(frame.captured_s + time.time() - time.monotonic(), 3)
+
+
 class Publisher:
     def __init__(self, config: Config, court: Court | None, outlet: Outlet) -> None:
         self._config, self._outlet = config, outlet
         self._court, self._centre_m = court, (0.0, 0.0)
         self._seq = 0
-        self._health = HealthMeter()
+        self._frame: Frame | None = None  # the latest
+        self._lost = False
+
+    def signal(self, lost: str | None, frame: Frame | None, ended: Sequence[int]) -> None:
+        """`lost` is the cause, or None when the signal is back."""
+        latest, self._lost = frame or self._frame, bool(lost)
+        number, t = (
+            latest.number if latest else 1,
+            _stamp(frame) if frame else round(time.time(), 3),
+        )
+        self._outlet.send(
+            "events", Event("signal-lost" if lost else "signal-back", number, t, cause=lost)
+        )
+        for track_id in ended:
+            self._outlet.send("events", Event("track-ended", number, t, track_id))
+        log.warning("The signal is %s.", f"lost: the picture is {lost}" if lost else "back")
+
+    def idle(self, budget: float | None = None) -> None:
+        dropped = self._frame.number - self._seq if self._frame else 0
+        self._outlet.report_health(dropped, budget, self._lost)
 
     def publish(self, frame: Frame, tracks: TrackSet, budget: float | None) -> Tracks:
-        config, outlet, captured_s = self._config, self._outlet, frame.captured_s
-        # The offset is taken afresh each time, since a box's wall clock jumps at its first sync.
-        t = round(
-            frame.time_s if captured_s is None else captured_s + time.time() - time.monotonic(), 3
-        )
+        config, outlet, t, self._frame = self._config, self._outlet, _stamp(frame), frame
         self._announce(frame, tracks)
         if tracks.cut:
             outlet.send("events", Event("cut", frame.number, t))
@@ -79,11 +120,12 @@ class Publisher:
         )
         message = Tracks(VERSION, self._seq, frame.number, t, described)
         outlet.send("tracks", message)
-        for track_id in tracks.ended:
-            outlet.send("events", Event("track-ended", frame.number, t, track_id))
-        self._health.count(frame)
-        if self._health.due:
-            outlet.send("health", self._health.report(outlet.dropped, budget))
+        if config.observations:
+            seen = to_messages(tracks.observations or Observations.none())
+            outlet.send("observations", Sightings(VERSION, self._seq, frame.number, t, seen))
+        announce_changes(outlet, message, tracks.ended, tracks.revised, frame.time_s)
+        outlet.health.count(frame.captured_s)
+        self.idle(budget)
         return message
 
     def _announce(self, frame: Frame, tracks: TrackSet) -> None:
@@ -100,6 +142,6 @@ class Publisher:
                 dict(tracks.team_colours),
                 "file" if frame.captured_s is None else "unix",
                 self._config.encoding,
-                self._centre_m if any(self._centre_m) else None,
+                court_centre=self._centre_m if any(self._centre_m) else None,
             )
         )

@@ -13,7 +13,7 @@ from edge.layouts import FIBA, BasketballCourt
 from edge.simulate.arena import Decor, draw_arena
 from edge.simulate.camera import Camera
 from edge.simulate.figure import SKIN_TONES, Figure, Outfit, pose
-from edge.simulate.game import ROLES, Game
+from edge.simulate.game import ROLES, Game, Players
 
 HOME = Outfit(shirt=(248, 248, 250), shorts=(240, 240, 244), trim=(26, 58, 112))
 AWAY = Outfit(shirt=(214, 36, 48), shorts=(196, 30, 44), trim=(255, 255, 255))
@@ -42,6 +42,20 @@ class Truth:
     joints_px: Floats
     positions_m: Floats
     court_to_image: Floats
+
+
+def figures_of(game: Players, camera: Camera) -> list[Figure]:
+    speeds = np.linalg.norm(game.velocity_m_s, axis=1)
+    return [
+        Figure(
+            pose(game.gait[i], speeds[i], game.guarding[i]),
+            game.position_m[i],
+            game.facing[i],
+            game.height_m[i],
+            camera,
+        )
+        for i in range(len(game.roles))
+    ]
 
 
 class Scene:
@@ -84,17 +98,7 @@ class Scene:
         game = self.game
         game.advance_to(time_s)
         camera = self._camera(game.action_x_m)
-        speeds = np.linalg.norm(game.velocity_m_s, axis=1)
-        figures = [
-            Figure(
-                pose(game.gait[i], speeds[i], game.guarding[i]),
-                game.position_m[i],
-                game.facing[i],
-                game.height_m[i],
-                camera,
-            )
-            for i in range(len(ROLES))
-        ]
+        figures = figures_of(game, camera)
         whole = np.array([figure.box_px for figure in figures])
         boxes = whole.clip(0, camera.size_px * 2)
         joints = np.array([figure.joints_px for figure in figures])

@@ -12,19 +12,16 @@ import numpy as np
 from edge.arrays import Bools, Floats, Ints
 from edge.columns import Columns
 from edge.geometry import bottom_centres, centres, clipped, sizes, transform_boxes
+from edge.track.pace import Pace
 
 SPEED_MEMORY_S = 1.2
-USUAL_SPEED = np.array([0.95, 0.44])
-"""Heights a second, across and down the picture."""
 FOOT_NOISE = np.array([0.042, 0.05])
 SIZE_NOISE = np.array([0.17, 0.11])
 """Of the logs of width and height, which arms and crouching change at once."""
-SIZE_DRIFT = np.array([0.4, 0.18])
-"""The same, per root second."""
 TAIL = 4.1
 """Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
 FOOT_TO_CORNERS = np.array([[-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
-WIDEST_SPREAD = 5.0
+WIDEST_SPREAD, WIDEST_SIZE_SPREAD = 5.0, np.array([0.8, 0.36])
 
 
 @dataclass
@@ -39,7 +36,7 @@ class Filters(Columns):
     size_variance: Floats
 
     @classmethod
-    def start(cls, boxes_px: Floats) -> "Filters":
+    def start(cls, boxes_px: Floats, pace: Pace) -> "Filters":
         ones = np.ones((len(boxes_px), 2))
         return cls(
             bottom_centres(boxes_px),
@@ -47,7 +44,7 @@ class Filters(Columns):
             np.log(sizes(boxes_px)),
             ones * FOOT_NOISE**2,
             ones * 0,
-            ones * USUAL_SPEED**2,
+            ones * np.square(pace.speed),
             ones * SIZE_NOISE**2,
         )
 
@@ -59,16 +56,16 @@ class Filters(Columns):
     def boxes_px(self) -> Floats:
         return np.concatenate([self.foot_px] * 2, axis=1) + np.exp(self.log_size) @ FOOT_TO_CORNERS
 
-    def advance(self, elapsed_s: float) -> None:
+    def advance(self, elapsed_s: float, pace: Pace) -> None:
         fade = np.exp(-elapsed_s / SPEED_MEMORY_S)
-        reach, power = SPEED_MEMORY_S * (1 - fade), USUAL_SPEED**2
+        reach, power = SPEED_MEMORY_S * (1 - fade), np.square(pace.speed)
         wander = SPEED_MEMORY_S**2 * (2 * elapsed_s / SPEED_MEMORY_S - 3 + 4 * fade - fade**2)
         self.foot_px += reach * self.velocity_px_s
         self.velocity_px_s *= fade
         self.pp += 2 * reach * self.pv + reach**2 * self.vv + power * wander
         self.pv = fade * (self.pv + reach * self.vv) + power * (reach * (1 - fade))
         self.vv = fade**2 * self.vv + power * (1 - fade**2)
-        self.size_variance += SIZE_DRIFT**2 * elapsed_s
+        self.size_variance += np.square(pace.size_drift) * elapsed_s
 
     def follow_camera(self, previous_to_current: Floats, size_px: tuple[int, int]) -> None:
         # Far outside the picture a homography soon diverges, so people there move with its edge.
@@ -80,7 +77,7 @@ class Filters(Columns):
     def log_likelihood(self, boxes_px: Floats) -> Floats:
         """Of each box under each filter, as a density per square height."""
         variance = np.minimum(self.pp, WIDEST_SPREAD**2) + FOOT_NOISE**2
-        size_variance = np.minimum(self.size_variance, SIZE_DRIFT**2 * 4) + SIZE_NOISE**2
+        size_variance = np.minimum(self.size_variance, WIDEST_SIZE_SPREAD**2) + SIZE_NOISE**2
         miss = (bottom_centres(boxes_px) - self.foot_px[:, None]) ** 2 @ (
             1 / (variance * self.height_px**2)
         )[..., None]

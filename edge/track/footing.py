@@ -17,7 +17,8 @@ CUT_OFF_NOISE = 2.5
 STANCE_M = 0.15
 """A box ends at the nearer toe, and its owner stands this far behind that."""
 EDGE_HEIGHTS = 0.02
-SIDELINE_M = 0.5
+SIDELINE_WIDTHS = 1 / 30
+"""Half a metre in basketball, and two in football, whose linesmen stand outside."""
 SPRINT_M_S = 10.0
 SLACK = np.array([0.3, 0.3])
 """In heights: how far a jump or hidden legs can move a box's bottom."""
@@ -75,7 +76,7 @@ def beyond_sidelines(spots_m: Floats, projection: Projection | None) -> Bools:
     if projection is None or projection.court is None:
         return np.zeros(len(spots_m), bool)
     across_m = np.abs(spots_m[:, 1] - projection.centre_m[1])
-    return across_m > projection.court.width_m / 2 + SIDELINE_M
+    return across_m > projection.court.width_m * (0.5 + SIDELINE_WIDTHS)
 
 
 def too_fast(spots_m: Floats, elapsed_s: Floats, others_m: Floats) -> Bools:

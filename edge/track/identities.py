@@ -8,6 +8,7 @@ from edge.arrays import Bools, Floats, Ints
 from edge.geometry import distances
 from edge.matching import best_pairs
 from edge.track.footing import too_fast
+from edge.track.pace import Pace
 from edge.track.roster import FIRST_LOOK_S, Roster
 
 SURE_SCORE = 0.48
@@ -15,8 +16,8 @@ SURE_SCORE = 0.48
 CONFIRM_SCORE, CONFIRM_S = 0.42, 0.15
 PUBLISH_SCORE = 0.29
 """Keeps someone who already has an id published."""
-STILL_SCORE, STILL_S, ROAMED = 0.16, 2.8, 0.52
-"""Whatever has not moved `ROAMED` heights needs this much more score, as it may be furniture."""
+STILL_S, ROAMED = 2.8, 0.52
+"""Whatever has not moved `ROAMED` heights in this time is still."""
 LINESMAN_ROAMS = 2.0
 """In heights. Whoever has never been on court is a bystander, unless they run this far."""
 SURPLUS_SCORE = 0.61
@@ -38,8 +39,8 @@ LookOdds = Callable[[Floats, Floats, Floats], Floats]
 
 
 class Identities:
-    def __init__(self, people_in_game: int | None) -> None:
-        self._people_in_game = people_in_game
+    def __init__(self, people_in_game: int | None, pace: Pace) -> None:
+        self._people_in_game, self._pace = people_in_game, pace
         self._next_id = 1
         self._occupied_s, self._emptied_s = 0.0, -np.inf
 
@@ -64,7 +65,7 @@ class Identities:
     def _good_enough(self, roster: Roster, time_s: float) -> Bools:
         age_s = time_s - roster.born_s
         stillness = np.minimum(age_s / STILL_S, 1) * np.maximum(1 - roster.roamed / ROAMED, 0)
-        merit = roster.score - STILL_SCORE * stillness
+        merit = roster.score - self._pace.still_score * stillness
         to_confirm = np.where(age_s >= CONFIRM_S, CONFIRM_SCORE, SURE_SCORE)
         margin = merit - np.where(roster.id > 0, PUBLISH_SCORE, to_confirm)
         shown = (roster.seen_s == time_s) & (margin >= 0)

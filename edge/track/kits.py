@@ -9,10 +9,11 @@ from edge.arrays import Floats
 KIT_SPREAD = np.array([18, 6, 6, 20, 7, 7]) * 2.6
 """Y, U and V of shirt and shorts. Divided by this, team-mates lie within `OUTLIER` of their kit."""
 OUTLIER = 1.1
+REACH_SHARE, MOST_REACH = 0.5, 2.0
 LEAST_APART = 0.9
 LEAST_CONTRAST = 2.6
 """Distance between the kits over the spread within them. Street clothes do not reach it."""
-LEAST_SIDE, LEAST_PLAYERS, LEAST_IN_KIT = 2, 6, 0.7
+LEAST_SIDE, LEAST_PLAYERS, LEAST_IN_KIT = 2, 6, 0.65
 """In each kit, in both together, and as a share of everyone."""
 LEARN_S, MOST_TRUST_S, FORGET_RATE = 0.35, 6.0, 0.2
 """Kits are published after `LEARN_S` of agreeing, and withdrawn after half a minute of not."""
@@ -21,6 +22,11 @@ SAME_GAME = 0.8
 """The cosine between two differences of kit. Lighting moves both kits alike, and so keeps it."""
 A_IS_LIGHTER = np.array([1.0, 0, 0, 1, 0, 0])
 MOST_PAIRS = 16
+
+
+def reach(kits: Floats) -> float:
+    """How far from a kit its wearers lie. Vivid kits vary more, with shade and with distance."""
+    return min(max(OUTLIER, REACH_SHARE * float(np.linalg.norm(kits[0] - kits[1]))), MOST_REACH)
 
 
 def fit_kits(worn: Floats) -> Floats | None:
@@ -32,7 +38,7 @@ def fit_kits(worn: Floats) -> Floats | None:
     kits = worn[list(seeds)]
     for _ in range(2):
         apart = np.linalg.norm(worn - kits[:, None], axis=2)
-        members = (apart == apart.min(axis=0)) & (apart < OUTLIER)
+        members = (apart == apart.min(axis=0)) & (apart < reach(kits))
         kits = members @ worn / np.maximum(members.sum(axis=1, keepdims=True), 1)
     sides = members.sum(axis=1)
     if sides.min() < LEAST_SIDE or sides.sum() < max(LEAST_PLAYERS, LEAST_IN_KIT * len(worn)):
@@ -63,7 +69,7 @@ class Kits:
             kits += (fit[:: 1 if agreement > 0 else -1] - kits) * (elapsed_s / KIT_MEMORY_S)
             self._trust_s = min(self._trust_s + elapsed_s, MOST_TRUST_S)
         elif len(worn) > 1:
-            in_kit = (np.linalg.norm(worn - kits[:, None], axis=2) < OUTLIER).any(axis=0).mean()
+            in_kit = (np.linalg.norm(worn - kits[:, None], axis=2) < reach(kits)).any(axis=0).mean()
             self._trust_s = max(
                 self._trust_s - FORGET_RATE * elapsed_s * (in_kit < LEAST_IN_KIT), 0
             )

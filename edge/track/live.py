@@ -12,6 +12,7 @@ from edge.track.drift import common_shift
 from edge.track.footing import beyond_sidelines, spots_on_floor, too_fast
 from edge.track.identities import Identities
 from edge.track.looks import LookModel, describe
+from edge.track.pace import PLAYING, WALKING
 from edge.track.roster import Roster
 from edge.track.teams import Teams, role_odds
 from edge.values import NOBODY, CourtView, Detections, Expected, Frame, Motion, People, TrackSet
@@ -27,8 +28,8 @@ MISSED_ODDS, UNCONFIRMED_ODDS = 1.1, 1.5
 BIRTH_SCORE, OVERLAP_SCORE = 0.43, 0.75
 """To start a track; and more for its overlap with a known person, whose double it may be."""
 UNCONFIRMED_MISS_S = 0.14
-DOUBT_RATE, MOST_DOUBT = 5.0, 5.0
-"""Looks a second that count as independent, and the log odds at which a track is let go."""
+DOUBT_RATE = 5.0
+"""Looks a second that count as independent."""
 COAST_S, TRUSTED_SPREAD = 0.17, 0.35
 """A prediction is published for this long after a miss, while its deviation in heights is less."""
 FOUND_SHARE = 0.55
@@ -37,14 +38,17 @@ MOST_LOST = 64
 
 
 class LiveTracker:
-    def __init__(self, forget_after_s: float, people_in_game: int | None) -> None:
+    def __init__(
+        self, forget_after_s: float, people_in_game: int | None, football: bool = False
+    ) -> None:
         """`people_in_game` is None where people come and go, and so form no teams."""
         self._forget_after_s, self._has_teams = forget_after_s, bool(people_in_game)
-        self._roster = Roster.of(NOBODY, *describe(None, NOBODY), 0)
+        self._pace = PLAYING if people_in_game else WALKING
+        self._roster = Roster.of(NOBODY, *describe(None, NOBODY), 0, self._pace)
         self._identities, self._looks, self._teams = (
-            Identities(people_in_game),
+            Identities(people_in_game, self._pace),
             LookModel(),
-            Teams(),
+            Teams(football),
         )
         self._time_s = self._elapsed_s = 0.0
         self._motion = Motion()
@@ -59,7 +63,7 @@ class LiveTracker:
         # Team-mates are too alike to tell apart across a cut, and a wrong id is worse than a new.
         self._drop(overdue | motion.cut)
         roster = self._roster
-        roster.advance(self._elapsed_s)
+        roster.advance(self._elapsed_s, self._pace)
         if motion.previous_to_current is not None:
             roster.follow_camera(motion.previous_to_current, frame.size_px)
         expected = self._expected()
@@ -73,8 +77,13 @@ class LiveTracker:
         self._identities.update(self._roster, frame.time_s, self._look_odds)
         self._prune()
         if self._has_teams:
-            self._teams.update(self._roster, frame.time_s)
-        return self._published(frame)
+            self._teams.update(self._roster, frame.time_s, court.projection)
+        return self._published(frame, court)
+
+    def end_all(self) -> list[int]:
+        self._drop(np.ones(len(self._roster), bool))
+        ended, self._ended = self._ended, []
+        return ended
 
     def _followed(self) -> Bools:
         roster = self._roster
@@ -91,7 +100,7 @@ class LiveTracker:
     def _associate(self, frame: Frame, people: People, court: CourtView) -> int:
         """Give the detections to tracks, or start tracks on them. Returns how many were used."""
         roster = self._roster
-        if self._motion.previous_to_current is None:
+        if self._motion.previous_to_current is None and court.projection is None:
             recent = (roster.missed_s == 0) & self._followed()
             seen = people.boxes_px[people.scores >= BIRTH_SCORE]
             roster.foot_px += common_shift(
@@ -116,7 +125,7 @@ class LiveTracker:
             overlap = iou(people.boxes_px, matched.boxes_px).max(axis=1, initial=0)
             new &= people.scores >= BIRTH_SCORE + OVERLAP_SCORE * overlap
         if new.any():
-            born = Roster.of(people[new], looks[new], clarity[new], frame.time_s)
+            born = Roster.of(people[new], looks[new], clarity[new], frame.time_s, self._pace)
             born.spot_m, born.sidelined = spots[new], sidelined[new]
             self._roster = Roster.joined([roster, born])
         return len(rows) + int(np.count_nonzero(new))
@@ -139,7 +148,7 @@ class LiveTracker:
         weight = DOUBT_RATE * roster.step_s(rows, self._time_s) * clarity[columns]
         doubt = roster.doubt[rows] + weight * (clarity[columns] / 2 - by_look[rows, columns])
         roster.doubt[rows] = np.maximum(doubt, 0)
-        slid = doubt > MOST_DOUBT
+        slid = doubt > self._pace.most_doubt
         if slid.any():
             roster.doubt[rows[slid]], roster.missed_s[rows[slid]] = 0, np.inf
             return rows[~slid], columns[~slid]
@@ -167,7 +176,7 @@ class LiveTracker:
             self._ended += self._roster.id[gone & (self._roster.id > 0)].tolist()
             self._roster = self._roster[~gone]
 
-    def _published(self, frame: Frame) -> TrackSet:
+    def _published(self, frame: Frame, court: CourtView) -> TrackSet:
         roster = self._roster
         boxes, predicted = roster.boxes_px, roster.seen_s < frame.time_s
         boxes += (roster.found_px - boxes) * (FOUND_SHARE * ~predicted)[:, None]
@@ -187,4 +196,5 @@ class LiveTracker:
             ended=ended,
             cut=self._motion.cut,
             team_colours=self._teams.colours,
+            court=court,
         )

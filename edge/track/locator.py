@@ -12,7 +12,7 @@ from edge.arrays import Floats, Ints
 from edge.projection import USUAL_STATURE_M
 from edge.track import kinematics
 from edge.track.footing import Footing, footing
-from edge.values import CourtView, Frame, TrackSet
+from edge.values import Frame, TrackSet
 
 log = logging.getLogger(__name__)
 
@@ -43,25 +43,30 @@ class _Moment(NamedTuple):
 class Locator:
     def __init__(self) -> None:
         self._history: deque[_Moment] = deque()
+        self._seen: set[int] = set()
         self._stature_m: float | None = None
         self._time_s = self._likely_s = 0.0
 
-    def place(self, frame: Frame, tracks: TrackSet, court: CourtView) -> TrackSet:
+    def place(self, frame: Frame, tracks: TrackSet) -> TrackSet:
         elapsed_s, self._time_s = frame.time_s - self._time_s, frame.time_s
-        projection = court.projection
+        projection = tracks.court.projection
         if projection is None or tracks.cut:
             self._stature_m = None
         if projection is None or not len(tracks.ids):
             self._history.clear()
             self._likely_s = max(self._likely_s, frame.time_s)
-            return replace(tracks, court=court)
+            return tracks
         feet = footing(tracks.boxes_px, projection, self._stature_m or USUAL_STATURE_M)
-        if not self._people_fit(feet.statures_m, elapsed_s):
+        # A box that lasts a single frame may be anything, and is no witness.
+        ids = tracks.ids[~tracks.predicted].tolist()
+        steady = [not self._seen or track_id in self._seen for track_id in ids]
+        self._seen = set(ids)
+        if not self._people_fit(feet.statures_m[~tracks.predicted][steady], elapsed_s):
             self._history.clear()
-            return replace(tracks, court=replace(court, projection=None))
+            return replace(tracks, court=replace(tracks.court, projection=None))
         states = self._filter(tracks, feet, elapsed_s)
         states[projection.outside_m(states[:, :2]) > MOST_OUTSIDE_M] = np.nan
-        return replace(tracks, court=court, states_m=states)
+        return replace(tracks, states_m=states)
 
     def _people_fit(self, statures_m: Floats, elapsed_s: float) -> bool:
         known = np.sort(statures_m[statures_m > 0])

@@ -82,6 +82,11 @@ class PaperTracker:
                 earlier.boxes_px = transform_boxes(motion.previous_to_current, earlier.boxes_px)
         return Expected(NOBODY.boxes_px, np.zeros(0, bool))
 
+    def end_all(self) -> list[int]:
+        ended = sorted(self._known_ids())
+        self._memory.clear()
+        return ended
+
     def _known_ids(self) -> set[int]:
         return {track_id for earlier in self._memory for track_id in earlier.ids.tolist()}
 
@@ -119,4 +124,5 @@ class PaperTracker:
             [None] * len(ids),
             ended,
             self._cut,
+            court=court,
         )

@@ -7,6 +7,7 @@ import numpy as np
 from edge.arrays import Bools, Floats, Ints
 from edge.geometry import bottom_centres
 from edge.track.filter import Filters
+from edge.track.pace import Pace
 from edge.values import People
 
 SCORE_MEMORY_S = 0.41
@@ -40,10 +41,12 @@ class Roster(Filters):
     pose_px: Floats  # the joints last seen, from the feet
 
     @classmethod
-    def of(cls, people: People, looks: Floats, clarity: Floats, time_s: float) -> "Roster":
+    def of(
+        cls, people: People, looks: Floats, clarity: Floats, time_s: float, pace: Pace
+    ) -> "Roster":
         count = len(people)
         return cls(
-            **vars(Filters.start(people.boxes_px)),
+            **vars(Filters.start(people.boxes_px, pace)),
             id=np.zeros(count, int),
             born_s=np.full(count, float(time_s)),
             seen_s=np.full(count, float(time_s)),

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from edge.capture.handover import as_live, read_ahead
+from edge.capture.handover import Newest, read_ahead
 from edge.capture.opening import open_source
+from edge.config import Config
 from edge.errors import UserError
 from edge.values import Frame
 from tests.support import write_video
@@ -90,7 +91,7 @@ def test_images_play_in_counting_order_whatever_their_kind(tmp_path, caplog):
         cv2.imwrite(str(tmp_path / name), marked(width, 97)[..., ::-1])
     (tmp_path / "f3.jpg").write_bytes(b"damaged")
     (tmp_path / "._f1.jpg").write_bytes(b"a Mac's litter")
-    read = frames(tmp_path, folder_fps=4)
+    read = frames(tmp_path, config=Config(fps=4))
     assert [(f.number, f.time_s, f.size_px[0], red_quarter(f)) for f in read] == [
         (1, 0, 161, 0),
         (2, 0.25, 162, 0),
@@ -140,7 +141,7 @@ def test_reading_ahead_keeps_every_frame_in_order():
 
 def test_a_slow_reader_of_a_live_source_gets_the_newest_frame():
     numbers = []
-    for frame in as_live(counted(60)):
+    for frame in Newest(counted(60)):
         numbers.append(frame.number)
         time.sleep(0.15)
     assert numbers == sorted(set(numbers))
@@ -148,7 +149,7 @@ def test_a_slow_reader_of_a_live_source_gets_the_newest_frame():
     assert numbers[-1] == 60
 
 
-@pytest.mark.parametrize("handover", [read_ahead, as_live])
+@pytest.mark.parametrize("handover", [read_ahead, Newest])
 def test_a_failure_in_the_capture_thread_reaches_the_loop(handover):
     def failing():
         yield from counted(2)

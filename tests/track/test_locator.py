@@ -25,7 +25,7 @@ def play(boxes_at, seconds, fps=25, projection=PROJECTION):
         frame, boxes = Frame(i + 1, i / fps, SIZE, None), np.reshape(boxes_at(i / fps), (-1, 4))
         tracker.predict(frame, STILL)
         found = Detections(People.from_boxes(boxes, np.full(len(boxes), 0.9)), [(0, 0, *SIZE)])
-        yield locator.place(frame, tracker.update(frame, found, court), court)
+        yield locator.place(frame, tracker.update(frame, found, court))
 
 
 @pytest.mark.parametrize("fps", [5, 10, 30, 60])

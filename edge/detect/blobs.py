@@ -1,0 +1,73 @@
+"""The fixed profile's detector: connected components of the foreground that could be people."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Bools, Floats
+from edge.detect.foreground import Segmenter
+from edge.detect.windows import area_px, region_around
+from edge.geometry import bottom_centres, centres, clipped, sizes
+from edge.picture import Region
+from edge.projection import USUAL_STATURE_M, Projection, upright_px
+from edge.values import CourtView, Detections, Expected, Frame, People
+
+MOST_AREA_PX = 960 * 540
+"""Segmentation's cost grows with this. Only the court, where it is known, is segmented."""
+COURT_MARGIN = np.array([-1.0, -2.0, 1.0, 1.0])
+"""In a far player's heights."""
+LEAST_HEIGHT_PX, LEAST_FILL = 9, 0.22
+TALLNESS = (0.9, 7.0)
+"""Height over width: two players side by side, to one seen edge on."""
+STATURE_M = (0.9, 3.2)
+LEAST_HEIGHT_SHARE = 0.04
+"""Of the picture, where there is no calibration to say how tall people are."""
+MOST_BLOBS = 100
+SCORE = 0.8
+
+
+def _region(size_px: tuple[int, int], projection: Projection | None) -> Region:
+    if projection is None or projection.extent is None:
+        return (0, 0, *size_px)
+    box_px, metre_px = projection.extent
+    box_px = clipped(box_px + COURT_MARGIN * USUAL_STATURE_M * metre_px, size_px)
+    return region_around(centres(box_px), sizes(box_px), size_px)
+
+
+def _human(boxes_px: Floats, size_px: tuple[int, int], projection: Projection | None) -> Bools:
+    """The paper's first filter."""
+    width_px, height_px = sizes(boxes_px).T
+    shaped = (height_px > TALLNESS[0] * width_px) & (height_px < TALLNESS[1] * width_px)
+    if projection is None:
+        return shaped & (height_px > LEAST_HEIGHT_SHARE * size_px[1])
+    statures_m = height_px / upright_px(projection.linearised(bottom_centres(boxes_px))[1])
+    return shaped & (statures_m > STATURE_M[0]) & (statures_m < STATURE_M[1])
+
+
+class BlobDetector:
+    def __init__(self) -> None:
+        self._segmenter = Segmenter()
+        self._region: Region | None = None
+        self._view: tuple[tuple[int, int], bool] | None = None
+
+    def detect(
+        self, frame: Frame, court: CourtView, expected: Expected, budget: float
+    ) -> Detections:
+        assert frame.picture is not None
+        view = frame.size_px, court.projection is not None
+        if self._region is None or view != self._view or court.camera_moved:
+            self._region, self._view = _region(frame.size_px, court.projection), view
+            self._segmenter = Segmenter()
+        span_px = np.subtract(self._region[2:], self._region[:2])
+        shrink = min((MOST_AREA_PX / area_px(self._region)) ** 0.5, 1)
+        width, height = np.maximum(span_px * shrink // 2 * 2, 2).astype(int).tolist()
+        mask = self._segmenter.apply(frame.picture.rgb(self._region, (width, height)), frame.time_s)
+        blobs = cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_32S)[2][1:].astype(float)
+        solid = blobs[:, 4] > LEAST_FILL * blobs[:, 2] * blobs[:, 3]
+        blobs = blobs[solid & (blobs[:, 3] >= LEAST_HEIGHT_PX)]
+        blobs = blobs[np.argsort(-blobs[:, 4])[:MOST_BLOBS]]
+        corners = np.stack([blobs[:, :2], blobs[:, :2] + blobs[:, 2:4]], axis=1)
+        boxes_px = (corners * span_px / (width, height) + self._region[:2]).reshape(-1, 4)
+        boxes_px = boxes_px[_human(boxes_px, frame.size_px, court.projection)]
+        return Detections(
+            People.from_boxes(boxes_px, np.full(len(boxes_px), SCORE)), [self._region]
+        )
