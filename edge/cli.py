@@ -107,6 +107,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="CSV",
         help="rows of u_px,v_px,x_m,y_m (default: find a basketball court's lines)",
     )
+
+    command("doctor", "check everything that a box needs, and measure its speed", config.SETTINGS)
+    command("page", "show the page's address, and a QR code of it", ["web"])
     return parser
 
 

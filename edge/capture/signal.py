@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Image
+from edge.picture import Picture
 from edge.values import Frame
 
 LOST_S = 3.0
@@ -33,9 +34,21 @@ def _is_bars(grey: Image) -> bool:
     return bool(steps >= LEAST_BARS and np.percentile(np.abs(top - columns), 80) < BARS_LEVELS)
 
 
+def _unlike_a_scene(grey: Image) -> str | None:
+    """Each test has a quick one before it, which nearly every real picture fails."""
+    if cv2.meanStdDev(grey)[1].item() < 40 and _is_blank(grey):
+        return "blank"
+    upright = cv2.norm(grey[4], grey[24], cv2.NORM_L1) < 8 * len(grey[4])
+    return "colour bars" if upright and _is_bars(grey) else None
+
+
+def picture_fault(picture: Picture) -> str | None:
+    return _unlike_a_scene(picture.grey(THUMBNAIL))
+
+
 class SignalJudge:
     def __init__(self) -> None:
-        self.lost: str | None = None  # why: absent, blank, bars or frozen
+        self.lost: str | None = None  # why: absent, blank, colour bars or frozen
         self._heard_s = time.monotonic()
         self._looked_s = -np.inf
         self._good_s: float | None = None
@@ -71,8 +84,4 @@ class SignalJudge:
                 not self.lost and LIVELY_SHARE < float(np.mean(change > CHANGED_LEVELS)) < 0.5
             )
         self._was_lively |= still and people >= LIVELY_PEOPLE
-        if cv2.meanStdDev(grey)[1].item() < 40 and _is_blank(grey):
-            return "blank"
-        if cv2.norm(grey[4], grey[24], cv2.NORM_L1) < 8 * len(grey[4]) and _is_bars(grey):
-            return "bars"
-        return "frozen" if still and self._was_lively else None
+        return _unlike_a_scene(grey) or ("frozen" if still and self._was_lively else None)

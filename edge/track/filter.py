@@ -14,10 +14,6 @@ from edge.columns import Columns
 from edge.geometry import bottom_centres, centres, clipped, sizes, transform_boxes
 from edge.track.pace import Pace
 
-SPEED_MEMORY_S = 1.2
-FOOT_NOISE = np.array([0.042, 0.05])
-SIZE_NOISE = np.array([0.17, 0.11])
-"""Of the logs of width and height, which arms and crouching change at once."""
 TAIL = 4.1
 """Degrees of freedom of the Student's t that scores a miss: fewer forgives a sharper turn."""
 FOOT_TO_CORNERS = np.array([[-0.5, 0, 0.5, 0], [0, -1, 0, 0]])
@@ -42,10 +38,10 @@ class Filters(Columns):
             bottom_centres(boxes_px),
             ones * 0,
             np.log(sizes(boxes_px)),
-            ones * FOOT_NOISE**2,
+            ones * pace.foot_noise,
             ones * 0,
-            ones * np.square(pace.speed),
-            ones * SIZE_NOISE**2,
+            ones * pace.speed,
+            ones * pace.size_noise,
         )
 
     @property
@@ -57,15 +53,16 @@ class Filters(Columns):
         return np.concatenate([self.foot_px] * 2, axis=1) + np.exp(self.log_size) @ FOOT_TO_CORNERS
 
     def advance(self, elapsed_s: float, pace: Pace) -> None:
-        fade = np.exp(-elapsed_s / SPEED_MEMORY_S)
-        reach, power = SPEED_MEMORY_S * (1 - fade), np.square(pace.speed)
-        wander = SPEED_MEMORY_S**2 * (2 * elapsed_s / SPEED_MEMORY_S - 3 + 4 * fade - fade**2)
+        memory_s = pace.speed_memory_s
+        fade = np.exp(-elapsed_s / memory_s)
+        reach, power = memory_s * (1 - fade), pace.speed
+        wander = memory_s**2 * (2 * elapsed_s / memory_s - 3 + 4 * fade - fade**2)
         self.foot_px += reach * self.velocity_px_s
         self.velocity_px_s *= fade
         self.pp += 2 * reach * self.pv + reach**2 * self.vv + power * wander
         self.pv = fade * (self.pv + reach * self.vv) + power * (reach * (1 - fade))
         self.vv = fade**2 * self.vv + power * (1 - fade**2)
-        self.size_variance += np.square(pace.size_drift) * elapsed_s
+        self.size_variance += pace.size_drift * elapsed_s
 
     def follow_camera(self, previous_to_current: Floats, size_px: tuple[int, int]) -> None:
         # Far outside the picture a homography soon diverges, so people there move with its edge.
@@ -74,33 +71,33 @@ class Filters(Columns):
         self.foot_px += centres(moved) - anchor
         self.log_size += np.log(np.maximum(moved[:, 3:] - moved[:, 1:2], 0.1) / 2)
 
-    def log_likelihood(self, boxes_px: Floats) -> Floats:
+    def log_likelihood(self, boxes_px: Floats, pace: Pace) -> Floats:
         """Of each box under each filter, as a density per square height."""
-        variance = np.minimum(self.pp, WIDEST_SPREAD**2) + FOOT_NOISE**2
-        size_variance = np.minimum(self.size_variance, WIDEST_SIZE_SPREAD**2) + SIZE_NOISE**2
+        variance = np.minimum(self.pp, WIDEST_SPREAD**2) + pace.foot_noise
+        size_variance = np.minimum(self.size_variance, WIDEST_SIZE_SPREAD**2) + pace.size_noise
         miss = (bottom_centres(boxes_px) - self.foot_px[:, None]) ** 2 @ (
             1 / (variance * self.height_px**2)
         )[..., None]
         size_miss = (np.log(sizes(boxes_px)) - self.log_size[:, None]) ** 2 @ (1 / size_variance)[
             ..., None
         ]
-        spread = np.log(variance * size_variance / SIZE_NOISE**2).sum(axis=1, keepdims=True) / 2
+        spread = np.log(variance * size_variance / pace.size_noise).sum(axis=1, keepdims=True) / 2
         return (
             -(TAIL / 2 + 1) * np.log((1 + miss[..., 0] / TAIL) * (1 + size_miss[..., 0] / TAIL))
             - spread
             - np.log(2 * np.pi)
         )
 
-    def correct(self, rows: Ints | Bools, boxes_px: Floats, vagueness: Floats) -> None:
+    def correct(self, rows: Ints | Bools, boxes_px: Floats, vagueness: Floats, pace: Pace) -> None:
         """`vagueness` multiplies each box's noise variance."""
         pp, pv, size_variance = self.pp[rows], self.pv[rows], self.size_variance[rows]
-        total = pp + vagueness[:, None] * FOOT_NOISE**2
+        total = pp + vagueness[:, None] * pace.foot_noise
         surprise = (bottom_centres(boxes_px) - self.foot_px[rows]) / total
         self.foot_px[rows] += pp * surprise
         self.velocity_px_s[rows] += pv * surprise
         kept = 1 - pp / total
         self.vv[rows] -= pv**2 / total
         self.pp[rows], self.pv[rows] = pp * kept, pv * kept
-        gain = size_variance / (size_variance + vagueness[:, None] * SIZE_NOISE**2)
+        gain = size_variance / (size_variance + vagueness[:, None] * pace.size_noise)
         self.log_size[rows] += gain * (np.log(sizes(boxes_px)) - self.log_size[rows])
         self.size_variance[rows] = size_variance * (1 - gain)

@@ -80,7 +80,11 @@ class Identities:
     ) -> Floats:
         clarity = np.minimum(roster.look_weight[arrived] / FIRST_LOOK_S, 1)
         by_look = look_odds(roster.look[arrived], clarity, roster.referee[arrived])[missing]
-        odds = RETURN_ODDS + by_look + roster.log_likelihood(roster.boxes_px[arrived])[missing]
+        odds = (
+            RETURN_ODDS
+            + by_look
+            + roster.log_likelihood(roster.boxes_px[arrived], self._pace)[missing]
+        )
         if self._people_in_game:
             fullness = min(np.count_nonzero(roster.id) / self._people_in_game, 1)
             odds += GAME_ODDS + FULL_GAME_ODDS * fullness**2

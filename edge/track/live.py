@@ -117,7 +117,9 @@ class LiveTracker:
         if self._looks.wants_samples(frame.time_s):
             settled = (clear > 0.8) & (roster.look_weight[rows] > 0.4)
             self._looks.learn((own_looks - roster.look[rows])[settled], frame.time_s)
-        roster.observe(rows, matched, own_looks, clear * (roster.doubt[rows] < 1), frame.time_s)
+        roster.observe(
+            rows, matched, own_looks, clear * (roster.doubt[rows] < 1), frame.time_s, self._pace
+        )
 
         new = people.scores >= BIRTH_SCORE
         new[columns] = False
@@ -141,7 +143,9 @@ class LiveTracker:
         )
         prior[~self._followed()] = -np.inf
         strength = WEAK_ODDS * np.log(np.minimum((people.scores + 0.01) / STRONG_SCORE, 1))
-        odds = roster.log_likelihood(people.boxes_px) + by_look + prior[:, None] + strength
+        odds = (
+            roster.log_likelihood(people.boxes_px, self._pace) + by_look + prior[:, None] + strength
+        )
         odds[too_fast(roster.spot_m, self._time_s - roster.seen_s, spots)] = -np.inf
         rows, columns = best_pairs(odds)
         # A track that keeps looking like someone else lets go, and both find their own ids again.

@@ -75,10 +75,12 @@ class Roster(Filters):
         return np.minimum(time_s - self.seen_s[rows], LONGEST_STEP_S)
 
     def observe(
-        self, rows: Ints, people: People, looks: Floats, clarity: Floats, time_s: float
+        self, rows: Ints, people: People, looks: Floats, clarity: Floats, time_s: float, pace: Pace
     ) -> None:
         step_s = self.step_s(rows, time_s)
-        self.correct(rows, people.boxes_px, np.maximum(FIRM_SCORE / (people.scores + 0.01), 1) ** 2)
+        self.correct(
+            rows, people.boxes_px, np.maximum(FIRM_SCORE / (people.scores + 0.01), 1) ** 2, pace
+        )
         self.score[rows] = people.scores + (self.score[rows] - people.scores) * np.exp(
             step_s / -SCORE_MEMORY_S
         )
