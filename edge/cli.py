@@ -22,6 +22,8 @@ BROKER_KEYS = ("broker", "password-file", "ca-file", "cert-file", "key-file")
 OUTPUT_KEYS = ("name", *BROKER_KEYS, "encoding", "record", "record-quota", "web")
 FUSE_KEYS = (*OUTPUT_KEYS, "velocity", "forget-after", "wait")
 CALIBRATE_KEYS = ("source", "court", "pitch-size", "size", "fps")
+DEFAULTS = {"fuse": {"name": config.FUSED_NAME}, "replay": {"name": ""}}
+"""A replay keeps the recording's own name."""
 DEMO_KEYS = [
     key for key in config.SETTINGS if key not in ("source", "detections", "fps", "size", "realtime")
 ]
@@ -41,19 +43,21 @@ class _Notes(logging.Handler):
             print(f"courtside: {record.getMessage()}", file=sys.stderr)
 
 
-def _seconds(text: str) -> float:
+def _positive(text: str) -> float:
     try:
         if 0 < float(text) < float("inf"):
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
 def _add_settings(parser: argparse.ArgumentParser, keys: Iterable[str]) -> None:
-    parser.add_argument(
-        "--config", type=Path, metavar="FILE", help="a TOML file with these options as keys"
-    )
+    parser.set_defaults(config=None)
+    if keys:
+        parser.add_argument(
+            "--config", type=Path, metavar="FILE", help="a TOML file with these options as keys"
+        )
     for key in keys:
         about, default = config.about(key), config.SETTINGS[key].default
         if key == "source":
@@ -84,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     command("run", "capture, detect, track and publish", config.SETTINGS)
 
     demo = command("demo", "a simulated game through the real network and a real broker", DEMO_KEYS)
-    demo.add_argument("--seconds", type=_seconds, metavar="N", help="how long (default: 15)")
+    demo.add_argument("--seconds", type=_positive, metavar="N", help="how long (default: 15)")
 
     fuse = command("fuse", "one set of tracks from several cameras", FUSE_KEYS)
     fuse.add_argument(
@@ -96,7 +100,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     watch = command("watch", "subscribe and show live positions", BROKER_KEYS)
-    watch.add_argument("--seconds", type=_seconds, metavar="N", help="stop after this long")
+    watch.add_argument("--seconds", type=_positive, metavar="N", help="stop after this long")
     watch.add_argument("--name", help="show only this camera (default: all)")
 
     calibrate = command("calibrate", "tie a camera's picture to the court", CALIBRATE_KEYS)
@@ -108,6 +112,41 @@ def _parser() -> argparse.ArgumentParser:
         help="rows of u_px,v_px,x_m,y_m (default: find a basketball court's lines)",
     )
 
+    def reading(name: str, summary: str, keys: Iterable[str] = ()) -> argparse.ArgumentParser:
+        added = command(name, summary, keys)
+        added.add_argument(
+            "recordings",
+            nargs="+",
+            type=config.user_path,
+            metavar="RECORDING",
+            help="a file or folder from --record",
+        )
+        added.add_argument(
+            "--camera", metavar="NAME", help="where there are several (default: the fused)"
+        )
+        if name != "games":
+            added.add_argument(
+                "--game", metavar="N", help="as courtside games numbers them (default: all)"
+            )
+        if name in ("report", "export"):
+            added.add_argument(
+                "--names",
+                type=config.user_path,
+                metavar="CSV",
+                help="rows of id,name; the same name merges tracks",
+            )
+            added.add_argument("--output", type=config.user_path, metavar="PATH", required=True)
+        return added
+
+    replay = reading("replay", "publish a recording again at its own pace", OUTPUT_KEYS)
+    replay.add_argument("--speed", type=_positive, default=1.0, metavar="N", help="times as fast")
+    reading("report", "a game's report, as one HTML file")
+    export = reading("export", "files for analysts' tools")
+    export.add_argument(
+        "--format", type=str.lower, choices=("csv", "kinexon", "metrica"), default="csv"
+    )
+    reading("games", "list the games in a recording").add_argument("--json", action="store_true")
+
     command("doctor", "check everything that a box needs, and measure its speed", config.SETTINGS)
     command("page", "show the page's address, and a QR code of it", ["web"])
     return parser
@@ -116,7 +155,7 @@ def _parser() -> argparse.ArgumentParser:
 def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace]:
     arguments = _parser().parse_args(argv)
     options = {k: v for k, v in vars(arguments).items() if k in config.SETTINGS and v is not None}
-    defaults = {"name": config.FUSED_NAME} if arguments.command == "fuse" else {}
+    defaults = DEFAULTS.get(arguments.command, {})
     return config.load(options, arguments.config, defaults), arguments
 
 

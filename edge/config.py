@@ -95,7 +95,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, rename="kebab"):
     budget: Annotated[
         Annotated[float, Meta(ge=0.05, le=64)] | None,
         _about(
-            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on basketball files, what "
+            f"network work per frame, in 432x368 windows (default: {FILE_BUDGET:g} on files "
+            "of basketball, what "
             "keeps up when live)",
             "N",
             "a number from 0.05 to 64",

@@ -16,7 +16,7 @@ from edge.fuse.site import KINDS, POLL_S, Site
 from edge.publish.board import Noticeboard
 from edge.publish.messages import Tracks
 from edge.publish.outlet import Outlet
-from edge.publish.outputs import check_paths
+from edge.publish.paths import check_paths
 from edge.publish.recordings import Entry
 from edge.service import Watchdog
 from edge.session import Session, inputs_of

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from edge.arrays import Bools, Floats
@@ -11,6 +12,7 @@ from edge.layouts import Court, resampled
 
 PROBE_PX = np.array([[[0, 0]], [[0.5, 0]], [[0, 0.5]]])
 COURT_GRID = np.mgrid[-0.5:0.5:11j, -0.5:0.5:7j].reshape(2, -1).T
+VIEW_GRID = np.mgrid[-0.5:0.5:29j, -0.5:0.5:17j].reshape(2, -1).T
 USUAL_STATURE_M = 1.8
 FURTHEST_M = 300.0
 """Stands for everything at or above the horizon."""
@@ -98,6 +100,13 @@ class Projection:
         metre_px = np.sort(upright_px(self.linearised(points[shown])[1]))
         ahead = clipped(points[np.isfinite(points[:, 0])], self.size_px)
         return np.append(ahead.min(axis=0), ahead.max(axis=0)), float(metre_px[len(metre_px) // 3])
+
+    def view_m(self) -> Floats:
+        """The part of the court that is in the picture, as a convex polygon of positive area."""
+        size_m = (self.court.length_m, self.court.width_m) if self.court else (0, 0)
+        grid_m = VIEW_GRID * size_m + self.centre_m
+        shown_m = grid_m[self.shows(self.to_image(grid_m))].astype(np.float32)
+        return cv2.convexHull(shown_m).reshape(-1, 2) if len(shown_m) else shown_m
 
     def lines_px(self) -> list[Floats]:
         """The painted lines, as far as they are in the picture or near it."""

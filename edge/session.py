@@ -18,7 +18,8 @@ from edge.court.calibration import Calibration
 from edge.court.keeping import Keeper
 from edge.pacing import Pacer
 from edge.publish.messages import Tracks
-from edge.publish.outputs import Outputs, check_paths
+from edge.publish.outputs import Outputs
+from edge.publish.paths import check_paths
 from edge.service import Watchdog
 from edge.values import NO_TRACKS, Frame
 

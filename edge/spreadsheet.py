@@ -20,7 +20,7 @@ def rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             cells = _cells(line[:LONGEST_LINE].replace("\0", "?"))
-            if any(cells) and not cells[0].startswith("#"):
+            if any(cells) and not re.match(r"#(?!\d)", cells[0]):
                 yield number, cells
 
 

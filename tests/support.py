@@ -18,7 +18,9 @@ from edge.picture import Picture
 from edge.projection import Projection
 from edge.publish.address import Address
 from edge.publish.client import Connection
-from edge.values import CourtView, Detections, Frame, Motion, People
+from edge.track.observer import CLASS_VECTORS
+from edge.values import CourtView, Detections, Frame, Motion, Observations, People
+from tools import streams
 from tools.mosquitto import free_port
 
 ROOT = Path(__file__).parents[1]
@@ -63,6 +65,12 @@ def serving(*arguments, host="127.0.0.1"):
         while "The page is at" not in (line := run.stderr.readline()):
             assert line, "the command ended"
         yield f"http://127.0.0.1:{port}"
+
+
+def stream_server(kind, video, folder):
+    require(streams.FFMPEG, "needs ffmpeg")
+    require(kind != "rtsp" or streams.has_rtsp_server(), "needs GStreamer's RTSP server")
+    return streams.streaming(kind, video, folder)
 
 
 def projection_of(court_to_image, size=SIZE, court=FIBA, lens=None):
@@ -145,6 +153,14 @@ def write_sequence(folder, length, fps=10):
 def frame_of(image, number=1, time_s=0.0):
     picture = Picture.from_rgb(image)
     return Frame(number, time_s, picture.size_px, picture)
+
+
+def observations(places, teams=(), noise_m=0.2):
+    places = np.reshape(places, (-1, 2)).astype(float)
+    classes = np.reshape([CLASS_VECTORS[team] for team in teams or [None] * len(places)], (-1, 5))
+    ones = np.ones(len(places))
+    noise = ones[:, None, None] * np.eye(2) * noise_m**2
+    return Observations(places, noise, classes, ones, ones, np.zeros((len(places), 1), int))
 
 
 def person_at(x, y=400, height=120):

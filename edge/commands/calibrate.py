@@ -16,7 +16,7 @@ from edge.court.points import read_points
 from edge.court.scenery import Scenery
 from edge.court.survey import any_court, survey
 from edge.errors import UserError
-from edge.publish.outputs import check_outputs
+from edge.publish.paths import check_outputs
 from edge.values import Frame
 
 log = logging.getLogger(__name__)

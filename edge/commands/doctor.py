@@ -27,7 +27,7 @@ from edge.pacing import TARGET_LOAD
 from edge.publish import health
 from edge.publish.address import broker_address
 from edge.publish.messages import topic
-from edge.publish.outputs import check_paths
+from edge.publish.paths import check_paths
 from edge.publish.recorder import RESERVE_BYTES
 from edge.review.subscriber import Inbox
 from edge.simulate.scene import Scene, Setup

@@ -5,7 +5,7 @@ import heapq
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -16,8 +16,8 @@ from edge.publish import recordings
 from edge.publish.address import broker_address
 from edge.publish.messages import Tracks
 from edge.publish.outlet import Outlet
-from edge.publish.outputs import check_paths
-from edge.publish.recordings import DECODERS, UNREADABLE, Entry
+from edge.publish.paths import check_paths
+from edge.publish.recordings import DECODERS, UNREADABLE, Entry, Part
 from edge.review.serving import serve_page
 from edge.review.subscriber import Inbox
 from edge.service import Watchdog, notify
@@ -27,19 +27,27 @@ log = logging.getLogger(__name__)
 
 def _timed(files: Sequence[Path]) -> Iterator[tuple[float, Entry]]:
     t = -math.inf
-    for entry in recordings.read(files, KINDS):
+    for entry in recordings.read([Part(file) for file in files], KINDS):
         t = entry.message.t if entry.kind == "observations" else t
         yield t, entry
     if t == -math.inf:
         raise UserError(f"{files[0]} has no observations. Record with: run --observations --record")
 
 
-def _by_camera(paths: Iterable[Path]) -> list[list[Path]]:
+def _by_camera(paths: Sequence[Path]) -> list[list[Path]]:
     """Files of one camera follow each other, however they were listed."""
     cameras: dict[str, list[tuple[float, list[Path]]]] = {}
-    for files in map(recordings.files_of, dict.fromkeys(paths)):
-        t, entry = next(item for item in _timed(files) if item[1].kind == "observations")
+    named = recordings.by_name(paths)
+    for files in [*([file] for file in named.pop("", [])), *named.values()]:
+        timed = _timed(files)
+        t, entry = next(timed)
+        if entry.kind == "info" and entry.message.cameras:
+            continue  # an earlier fusion's own recording, in the same folder
+        while entry.kind != "observations":
+            t, entry = next(timed)
         cameras.setdefault(entry.name, []).append((t, files))
+    if paths and not cameras:
+        raise UserError("Those recordings are already fused. Give the cameras' own.")
     for name, parts in cameras.items():
         if len({t for t, _ in parts}) < len(parts):
             raise UserError(

@@ -57,7 +57,7 @@ class Background:
         self._medians: list[Image] = []
         self._sampled_s = time_s
 
-    def gather(self, image: Image, time_s: float, moving_share: float) -> None:
+    def gather(self, image: Image, time_s: float, moving_share: float, foreground: Image) -> None:
         step_s = np.interp(moving_share, (0, LIVELY_SHARE), STEP_S[::-1])
         if self._samples is None or time_s - self._sampled_s < step_s:
             return
@@ -66,7 +66,9 @@ class Background:
         if len(self._samples) % GROUP == 0:
             self._medians.append(median(self._samples[-GROUP:]))
         if len(self._medians) == GROUPS:
-            self.mean, self.variance = reliable_statistics(self._samples, median(self._medians))
+            # Someone who has kept to one spot is in the median too, but is known not to belong.
+            typical = cv2.copyTo(cv2.convertScaleAbs(self.mean), foreground, median(self._medians))
+            self.mean, self.variance = reliable_statistics(self._samples, typical)
             self._samples, self._medians = None, []
 
     def learn(self, image: Image, difference: Image, where: Image | None, rate: float) -> None:

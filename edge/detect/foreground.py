@@ -64,7 +64,7 @@ class Segmenter:
         mask = cv2.morphologyEx(cv2.medianBlur(mask, 3), cv2.MORPH_CLOSE, CLOSING)
         mask, outlines = _filled(mask)
         if time_s - self._learned_s >= LEARN_EVERY_S:
-            self._background.gather(image, time_s, cv2.countNonZero(motion) / motion.size)
+            self._background.gather(image, time_s, cv2.countNonZero(motion) / motion.size, mask)
             self._update(image, difference, mask, time_s)
             self._lay_ghosts(image, mask, outlines)
             self._prepare(difference)

@@ -1,6 +1,6 @@
 """One tick's observations from every camera, in; one set of tracks, out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,14 +36,18 @@ class Fusion:
         self._witnesses: dict[str, Witness] = {}
         self._verdicts: dict[str, list[str]] = {}
         self._strays: set[str] = set()
-        self._checked_s = -np.inf
+        self._time_s = self._checked_s = -np.inf
 
     def join(self, name: str) -> bool:
         """Afresh, as after a restart. False when there is no room."""
         self.leave(name)
         taken = {witness.column for witness in self._witnesses.values()}
         if len(taken) < MOST_CAMERAS:
-            self._witnesses[name] = Witness(min(set(range(MOST_CAMERAS)) - taken))
+            self._witnesses[name] = Witness(min(set(range(MOST_CAMERAS)) - taken), self._time_s)
+            by_service = sorted(
+                self._witnesses.items(), key=lambda item: (item[1].joined_s, item[0])
+            )
+            self._witnesses = dict(by_service)
         return name in self._witnesses
 
     def leave(self, name: str) -> None:
@@ -52,8 +56,11 @@ class Fusion:
         self._verdicts.pop(name, None)
         self._strays.discard(name)
 
-    def hear_colours(self, name: str, colours: Mapping[Team, str]) -> None:
-        witness = self._witnesses[name]
+    def describe(
+        self, name: str, colours: Mapping[Team, str], view_m: Sequence[tuple[float, float]]
+    ) -> None:
+        witness, colours = self._witnesses[name], colours if {"a", "b"} <= colours.keys() else {}
+        witness.view_m = np.array(view_m, np.float32)
         witness.hear_colours(colours, self.colours)
         first = next((w for w in self._witnesses.values() if w.colours), None)
         if first is witness:
@@ -66,6 +73,7 @@ class Fusion:
             )
 
     def step(self, tick: Tick[Observations]) -> FloorTracks:
+        self._time_s = tick.time_s
         # The longest-serving camera comes first, and so its teams are the site's. Strays come last.
         names = sorted(
             (n for n in self._witnesses if n in tick.views), key=self._strays.__contains__
@@ -102,9 +110,11 @@ class Fusion:
     def _cross_check(
         self, names: list[str], seen: Observations, source: Ints, groups: Ints, found: FloorTracks
     ) -> None:
-        cells = Witness.cells(seen.positions_m)
         covered = np.array(
-            [self._witnesses[name].covers(cells) & (name not in self._strays) for name in names]
+            [
+                self._witnesses[name].covers(seen.positions_m) & (name not in self._strays)
+                for name in names
+            ]
         )
         partners = (groups[:, None] == groups) & (source[:, None] != source)
         offsets_m = seen.positions_m - _mean_place(partners, seen.positions_m)
@@ -118,9 +128,7 @@ class Fusion:
                 np.sign(seniors[own] @ (seen.classes - seen.classes[:, SWAPPED])) / 2,
             )
             expected = np.delete(covered, index, axis=0)[:, own].sum(axis=0) > 0
-            verdict = witness.compare_places(
-                (cells[0][own], cells[1][own]), expected, offsets_m[own], velocities[groups[own]]
-            )
+            verdict = witness.compare_places(expected, offsets_m[own], velocities[groups[own]])
             if verdict:
                 self._judge(name, *verdict)
 

@@ -3,10 +3,10 @@
 import logging
 import math
 import re
-import statistics
 from dataclasses import dataclass
 
 from edge.config import MOST_CAMERAS, NAME_PATTERN, Config
+from edge.fuse.clocks import SAME_S, Clocks
 from edge.fuse.fusion import Fault, Fusion
 from edge.fuse.timing import Aligner, Stamped, Tick
 from edge.publish.messages import VERSION, Event, EventType, Info, Sightings, Track, Tracks
@@ -20,10 +20,6 @@ log = logging.getLogger(__name__)
 
 KINDS = ("info", "observations")
 POLL_S = 0.01
-OTHER_CLOCK_S = 2.0
-"""A camera whose messages seem this much older or newer than the rest's has another clock."""
-LEAST_ODD = 3
-"""Messages in a row, before that is believed."""
 STALLED_S = 2.0
 """A camera that reads a file is waited for until it has been silent this long."""
 GONE_S = 600.0
@@ -33,12 +29,7 @@ MOST_INFOS = 1000
 @dataclass
 class _Camera:
     heard_s: float
-    delay_s: float  # from its `t` to its arrival
-    shift_s: float = 0.0  # added to its `t`
     latest_s: float = -math.inf
-    odd: int = 0
-    reported: bool = False
-    settled_s: float = -math.inf  # when `reported` was last true to the facts
 
 
 class Site:
@@ -48,9 +39,8 @@ class Site:
         self._aligner = Aligner[Observations](config.wait)
         self._infos: dict[str, Info] = {}
         self._cameras: dict[str, _Camera] = {}
-        self._clock_faults: list[Fault] = []
+        self._clocks = Clocks(config.wait)
         self._seq = 0
-        self._jumped_s = 0.0  # the site's clock less the tracker's, which never jumps
         self._latest_s = -math.inf
 
     def _reads_files(self) -> bool:
@@ -70,26 +60,32 @@ class Site:
         if before and before.session != info.session:
             self._drop(name)
         elif name in self._cameras:
-            self._hear_colours(name)
+            self._describe(name)
 
-    def _hear_colours(self, name: str) -> None:
-        colours = self._infos[name].team_colours if name in self._infos else {}
-        self._fusion.hear_colours(name, colours if {"a", "b"} <= colours.keys() else {})
+    def _describe(self, name: str) -> None:
+        if info := self._infos.get(name):
+            self._fusion.describe(name, info.team_colours, info.view or ())
 
     def _drop(self, name: str) -> None:
         self._cameras.pop(name, None)
         self._aligner.remove(name)
+        self._clocks.forget(name)
         self._fusion.leave(name)
 
     def _hear_sightings(self, name: str, message: Sightings, now_s: float) -> None:
         if name not in self._cameras and not self._admit(name, message.t, now_s):
             return
-        camera = self._cameras[name]
-        if on_file := self._reads_files():  # files are read at any speed, and their own time rules
-            camera.heard_s = now_s
-        elif not self._on_site_clock(name, message.t, now_s):
+        camera, on_file = self._cameras[name], self._reads_files()
+        camera.heard_s = now_s
+        if on_file:  # files are read at any speed, and their own time rules
+            time_s = message.t - self._clocks.jumped_s
+        elif (steady_s := self._clocks.steady_s(name, message.t, now_s)) is not None:
+            time_s = steady_s
+        else:
             return
-        camera.latest_s = time_s = message.t + camera.shift_s - self._jumped_s
+        if abs(time_s - camera.latest_s) > STALLED_S or time_s < camera.latest_s - SAME_S:
+            self._aligner.remove(name)  # its rate and delay are learned afresh
+        camera.latest_s = time_s
         stamp = Stamped(time_s, message.frame, time_s if on_file else now_s)
         self._aligner.add(name, stamp, from_messages(message.observations))
 
@@ -101,46 +97,15 @@ class Site:
                 log.warning("Over %d cameras are publishing; the rest are ignored.", MOST_CAMERAS)
             return False
         alone = all(now_s - camera.heard_s > STALLED_S for camera in self._cameras.values())
-        if alone and t - self._jumped_s < self._latest_s - OTHER_CLOCK_S:  # as when files restart
-            self._jumped_s = t - self._latest_s - OTHER_CLOCK_S
+        if (
+            alone and t - self._clocks.jumped_s < self._latest_s - STALLED_S
+        ):  # as when files restart
+            self._clocks.jumped_s = t - self._latest_s - STALLED_S
             for other in list(self._cameras):
                 self._drop(other)
-        self._cameras[name] = _Camera(now_s, now_s - t, settled_s=now_s)
-        self._hear_colours(name)
+        self._cameras[name] = _Camera(now_s)
+        self._describe(name)
         return True
-
-    def _on_site_clock(self, name: str, t: float, now_s: float) -> bool:
-        """Keeps the camera's `shift_s` up to date. False while its clock is in doubt."""
-        camera, delay_s = self._cameras[name], now_s - t
-        heard = [c for c in self._cameras.values() if c is camera or now_s - c.heard_s < STALLED_S]
-        others = [c.delay_s - c.shift_s for c in heard if c is not camera and not c.odd]
-        usual_s = statistics.median_low(others) if others else camera.delay_s - camera.shift_s
-        camera.heard_s = now_s
-        if abs(delay_s - camera.shift_s - usual_s) < OTHER_CLOCK_S:
-            camera.delay_s, camera.odd = delay_s, 0
-        elif (odd := camera.odd + 1) < LEAST_ODD:
-            camera.odd = odd
-            return False
-        else:
-            self._aligner.remove(name)
-            camera.delay_s, camera.shift_s, camera.odd = delay_s, delay_s - usual_s, 0
-        # The clock that most cameras share is the site's. In a tie, the site keeps its own.
-        allies = [c for c in heard if abs(c.shift_s - camera.shift_s) < OTHER_CLOCK_S]
-        if camera.shift_s and len(allies) > sum(not c.shift_s for c in heard):
-            self._adopt_clock(camera.shift_s)
-        if bool(camera.shift_s) != camera.reported and now_s - camera.settled_s > OTHER_CLOCK_S:
-            camera.reported = bool(camera.shift_s)
-            self._clock_faults += [Fault(name, "clock", -camera.shift_s)] * camera.reported
-        elif bool(camera.shift_s) == camera.reported:
-            camera.settled_s = now_s
-        return True
-
-    def _adopt_clock(self, shift_s: float) -> None:
-        self._jumped_s -= shift_s
-        for camera in self._cameras.values():
-            camera.shift_s -= shift_s
-            if abs(camera.shift_s) < OTHER_CLOCK_S:
-                camera.shift_s = 0
 
     def release(self, now_s: float) -> list[Tracks]:
         """Publishes every tick that is ready. Give infinity when there is no more to come."""
@@ -167,13 +132,15 @@ class Site:
         ]
         add_metres(tracks, found.states_m.clip(-320, 320), velocity=self._config.velocity)
         message = Tracks(
-            VERSION, self._seq, tick.frame, round(tick.time_s + self._jumped_s, 3), tracks
+            VERSION, self._seq, tick.frame, round(tick.time_s + self._clocks.jumped_s, 3), tracks
         )
         outlet.send("tracks", message)
         announce_changes(outlet, message, found.ended, found.revised, tick.time_s)
-        for faults in (self._clock_faults, self._fusion.faults):
-            while faults:
-                self._report(faults.pop(), message)
+        while self._clocks.faults:
+            name, ahead_s = self._clocks.faults.pop()
+            self._report(Fault(name, "clock", ahead_s), message)
+        while self._fusion.faults:
+            self._report(self._fusion.faults.pop(), message)
         outlet.health.count(None if self._reads_files() else tick.arrived_s)
         return message
 
@@ -204,7 +171,7 @@ class Site:
         )
         amount = "" if by is None else f" by {by:g} {'s' if fault.what == 'clock' else 'm'}"
         cure = (
-            "Check its time service"
+            "Check its time service and its network"
             if fault.what == "clock"
             else "Calibrate it again, the same way round"
         )

@@ -5,18 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.arrays import Bools, Floats, Ints
+from edge.arrays import Bools, Floats
 from edge.values import Observations, Team
 
 SWAPPED = [1, 0, 3, 2, 4]
 SWAP_EVIDENCE, MOST_TEAM_EVIDENCE = 3.0, 30.0
-COVER_CELL_M, COVER_SIGHTINGS = 2.0, 5
-GRID_CELLS = 321
+INSIDE_M = 1.5
+"""Nearer the edge of a camera's view than this, it need not see someone."""
 CHECK_SAMPLES = 400
 LEAST_AGREEING, MOST_OFFSET_M, MOST_LAG_S = 0.3, 1.2, 0.25
 """Beyond any of these a camera is reported: the share of people whom others see too, and its
 steady error in place and in time."""
-CROSS_CHECK_SPEED_M_S = 1.0
+CLOSE_M = 1.2
+"""In a crowd, even a mirrored camera's people are near someone, but seldom this near."""
+LAG_LEASH = 0.1
+"""Keeps the estimate of a clock's error near 0 while people stand still."""
 
 
 def _contrast(colours: Mapping[Team, str]) -> Floats:
@@ -28,16 +31,16 @@ def _contrast(colours: Mapping[Team, str]) -> Floats:
 
 
 class Witness:
-    def __init__(self, column: int) -> None:
-        self.column = column
+    def __init__(self, column: int, joined_s: float) -> None:
+        self.column, self.joined_s = column, joined_s
         self.swapped = False
         self.colours: Mapping[Team, str] = {}
         self._team_evidence = 0.0
-        self._cover = np.zeros((GRID_CELLS, GRID_CELLS), np.uint8)
+        self.view_m = np.zeros((0, 2), np.float32)
         self._forget_checks()
 
     def _forget_checks(self) -> None:
-        self._expected = self._agreed = 0
+        self._expected = self._agreed = self._close = 0
         self._normal, self._pull = np.zeros((3, 3)), np.zeros(3)
 
     def hear_colours(self, colours: Mapping[Team, str], site: Mapping[Team, str]) -> None:
@@ -56,26 +59,27 @@ class Witness:
         if self._team_evidence < -SWAP_EVIDENCE:
             self.swapped, self._team_evidence = not self.swapped, SWAP_EVIDENCE
 
-    @staticmethod
-    def cells(positions_m: Floats) -> tuple[Ints, Ints]:
-        x, y = (positions_m // COVER_CELL_M).astype(int).T + GRID_CELLS // 2
-        return x, y
-
-    def covers(self, cells: tuple[Ints, Ints]) -> Bools:
-        return self._cover[cells] >= COVER_SIGHTINGS
+    def covers(self, positions_m: Floats) -> Bools:
+        if len(self.view_m) < 3:
+            return np.zeros(len(positions_m), bool)
+        edges = np.roll(self.view_m, -1, axis=0) - self.view_m
+        inwards = edges[:, ::-1] * (-1, 1) / (np.hypot(*edges.T)[:, None] + 1e-9)
+        return (positions_m @ inwards.T - (self.view_m * inwards).sum(axis=1)).min(
+            axis=1
+        ) > INSIDE_M
 
     def compare_places(
-        self, cells: tuple[Ints, Ints], expected: Bools, offsets_m: Floats, velocities_m_s: Floats
+        self, expected: Bools, offsets_m: Floats, velocities_m_s: Floats
     ) -> tuple[str, float] | None:
         """`offsets_m` are from the other cameras' view of each person; NaN where they had none.
 
         `expected` marks people who stand where others look. Returns a verdict now and then: what
         is wrong, or "", and by how much.
         """
-        self._cover[cells] = np.minimum(self._cover[cells], COVER_SIGHTINGS) + 1
-        shared = np.isfinite(offsets_m[:, 0]) & expected
-        self._expected += int(expected.sum())
+        shared = np.isfinite(offsets_m[:, 0])
+        self._expected += int((expected | shared).sum())
         self._agreed += int(shared.sum())
+        self._close += int((np.hypot(*offsets_m[shared].T) < CLOSE_M).sum())
         # An offset is a steady error of place, less the person's velocity times the clock's lead.
         terms = np.zeros((int(shared.sum()), 2, 3))
         terms[:, :, :2], terms[:, :, 2] = np.eye(2), -velocities_m_s[shared]
@@ -83,12 +87,14 @@ class Witness:
         self._pull += offsets_m[shared].ravel() @ terms.reshape(-1, 3)
         if self._expected < CHECK_SAMPLES:
             return None
-        leash = np.diag([1, 1, 0.1 * CHECK_SAMPLES * CROSS_CHECK_SPEED_M_S**2])
+        leash = np.diag([1, 1, LAG_LEASH * CHECK_SAMPLES])
         x, y, lead_s = np.linalg.solve(self._normal + leash, self._pull)
-        agreeing = self._agreed / self._expected
+        agreeing, close = self._agreed / self._expected, self._close / self._expected
         self._forget_checks()
         if agreeing < LEAST_AGREEING:
             return "calibration", np.nan
         if abs(lead_s) > MOST_LAG_S:
             return "clock", float(lead_s)
-        return "calibration" if np.hypot(x, y) > MOST_OFFSET_M else "", float(np.hypot(x, y))
+        if np.hypot(x, y) > MOST_OFFSET_M:
+            return "calibration", float(np.hypot(x, y))
+        return "calibration" if close < LEAST_AGREEING else "", np.nan

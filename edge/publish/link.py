@@ -50,6 +50,10 @@ class Link:
     def connected(self) -> bool:
         return self._connection.connected.is_set()
 
+    @property
+    def embeds(self) -> bool:
+        return self._embedded is not None
+
     def _embed_if_absent(self, address: Address) -> None:
         try:
             socket.create_connection((address.host, address.port), 1).close()

@@ -109,6 +109,7 @@ class Info(Message):
     encoding: Literal["json", "binary"]
     cameras: list[str] | None = None
     court_centre: tuple[Metres, Metres] | None = None
+    view: Annotated[list[tuple[Metres, Metres]], Meta(max_length=100)] | None = None
 
 
 class Health(Message):

@@ -43,6 +43,10 @@ class Outlet:
         self._record("status", "online")  # the link announces its own status
         stack.callback(self._record, "status", "offline")
 
+    @property
+    def is_own_broker(self) -> bool:
+        return bool(self._link and self._link.embeds)
+
     def _record(self, kind: str, message: object) -> None:
         if self._recorder:
             self._recorder.write(topic(self._name, kind), message)

@@ -17,6 +17,7 @@ from edge.values import Frame, Observations, TrackSet
 
 log = logging.getLogger(__name__)
 
+VIEW_EVERY_S = 5.0
 FASTEST_PX_S = 32767
 
 
@@ -85,6 +86,8 @@ class Publisher:
     def __init__(self, config: Config, court: Court | None, outlet: Outlet) -> None:
         self._config, self._outlet = config, outlet
         self._court, self._centre_m = court, (0.0, 0.0)
+        self._view: list[tuple[float, float]] | None = None
+        self._viewed_s = -math.inf
         self._seq = 0
         self._frame: Frame | None = None  # the latest
         self._lost = False
@@ -131,6 +134,9 @@ class Publisher:
     def _announce(self, frame: Frame, tracks: TrackSet) -> None:
         if projection := tracks.court.projection:
             self._court, self._centre_m = projection.court, projection.centre_m
+            if self._config.observations and frame.time_s - self._viewed_s >= VIEW_EVERY_S:
+                hull_m = projection.view_m().astype(float).round(1)
+                self._view, self._viewed_s = [(x, y) for x, y in hull_m.tolist()], frame.time_s
         court = self._court
         self._outlet.announce(
             Info(
@@ -143,5 +149,6 @@ class Publisher:
                 "file" if frame.captured_s is None else "unix",
                 self._config.encoding,
                 court_centre=self._centre_m if any(self._centre_m) else None,
+                view=self._view,
             )
         )

@@ -3,7 +3,6 @@
 import errno
 import os
 import queue
-import re
 import shutil
 import threading
 import time
@@ -13,7 +12,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from edge.publish.recordings import SUFFIX
+from edge.publish.recordings import ROTATED, SUFFIX
 
 SYNC_S = 0.5
 """What a power cut can lose, besides what the disk itself holds back."""
@@ -35,9 +34,9 @@ class _Sink:
         self._opened_s = 0.0
 
     def _own_files(self) -> list[tuple[int, Path]]:
-        pattern = re.compile(rf"{self._name}\.(\d+)\.\d{{8}}T\d{{6}}Z{re.escape(SUFFIX)}")
+        matches = ((ROTATED.fullmatch(path.name), path) for path in self._path.iterdir())
         return sorted(
-            (int(m[1]), p) for p in self._path.iterdir() if (m := pattern.fullmatch(p.name))
+            (int(m["number"]), path) for m, path in matches if m and m["name"] == self._name
         )
 
     def _next_file(self) -> BinaryIO:

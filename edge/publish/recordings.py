@@ -1,7 +1,9 @@
 """Reading recordings: single files or folders of them, a line at a time."""
 
 import logging
-from collections.abc import Collection, Iterator, Sequence
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,8 @@ from edge.publish.messages import LARGEST_MESSAGE_BYTES, PAYLOADS, TOPIC_ROOT
 log = logging.getLogger(__name__)
 
 SUFFIX = ".jsonl"
+ROTATED = re.compile(r"(?P<name>[\w-]+)\.(?P<number>\d+)\.\d{8}T\d{6}Z\.jsonl")
+GIVE_UP_LINES = 100
 
 
 class _Line(msgspec.Struct):
@@ -31,17 +35,62 @@ class Entry(NamedTuple):
     message: Any
 
 
-def files_of(path: Path) -> list[Path]:
-    """A folder's files are named so that they sort in order of recording."""
-    files = sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path]
-    if not files or not files[0].exists():
-        raise UserError(f"There is no recording at {path}. Give a file or folder made by --record.")
-    return files
+class Part(NamedTuple):
+    """The lines of a file that start between two offsets."""
+
+    path: Path
+    start: int = 0
+    end: float = math.inf
+
+
+def by_name(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    """Rotated files under their names, in order; any others under "", as they were given."""
+    groups: dict[str, list[tuple[int, Path]]] = {}
+    for path in dict.fromkeys(paths):
+        files = sorted(path.glob(f"*{SUFFIX}")) if path.is_dir() else [path]
+        if not files or not files[0].is_file():
+            raise UserError(
+                f"There is no recording at {path}. Give a file or folder made by --record."
+            )
+        for file in files:
+            match = ROTATED.fullmatch(file.name)
+            groups.setdefault(match["name"] if match else "", []).append(
+                (int(match["number"]) if match else 0, file)
+            )
+    return {
+        name: [file for _, file in sorted(files, key=lambda f: f[0])]
+        for name, files in groups.items()
+    }
+
+
+def one_name(paths: Iterable[Path], name: str | None) -> list[Path]:
+    """Where a folder holds several names and none is chosen, it is the one that fuses the rest."""
+    groups = by_name(paths)
+    if name in groups or (len(groups) == 1 and (name is None or "" in groups)):
+        return groups.get(name or "") or groups.popitem()[1]
+    if name is None:
+        firsts = {n: next(read([Part(files[-1])], ["info"]), None) for n, files in groups.items()}
+        if len(fused := [n for n, info in firsts.items() if info and info.message.cameras]) == 1:
+            return groups[fused[0]]
+    raise UserError(
+        f"The recordings are of {', '.join(filter(None, groups))}. Choose one with --camera."
+    )
+
+
+def lines(part: Part) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset."""
+    with part.path.open("rb", 1 << 18) as file:
+        at = file.seek(part.start)
+        while at < part.end and (line := file.readline(LARGEST_MESSAGE_BYTES)):
+            yield at, line
+            at += len(line)
 
 
 def decode_line(line: bytes, kinds: Collection[str]) -> Entry | None:
     """None for another kind of message. Raises one of `UNREADABLE`."""
-    parsed = _LINE.decode(line)
+    parsed = _LINE.decode(
+        line.lstrip(b"\0\xef\xbb\xbf")
+    )  # a power cut's zeros, or an editor's mark
     root, name, kind = parsed.topic.split("/")
     if root != TOPIC_ROOT or kind not in kinds:
         return None
@@ -49,24 +98,23 @@ def decode_line(line: bytes, kinds: Collection[str]) -> Entry | None:
 
 
 def read(
-    files: Sequence[Path], kinds: Collection[str] = PAYLOADS, warn: bool = True
+    parts: Sequence[Part], kinds: Collection[str] = PAYLOADS, name: str | None = None
 ) -> Iterator[Entry]:
     """Damaged lines, such as a last one torn by a power cut, are skipped."""
-    for path in files:
+    for part in parts:
         good = damaged = 0
-        with path.open("rb", 1 << 20) as file:
-            for line in iter(lambda: file.readline(LARGEST_MESSAGE_BYTES), b""):
-                try:
-                    entry = decode_line(line.removeprefix(b"\xef\xbb\xbf"), kinds)
-                except UNREADABLE:
-                    damaged += line.endswith(b"\n") and not line.isspace()
-                    if damaged > 100 and not good:
-                        break
-                    continue
-                good += 1
-                if entry:
-                    yield entry
-        if damaged and not good:
-            raise UserError(f"{path} is not a recording. Give a file made by --record.")
-        if damaged and warn:
-            log.warning("Skipped %d damaged lines of %s.", damaged, path)
+        for _, line in lines(part):
+            try:
+                entry = decode_line(line, kinds)
+            except UNREADABLE:
+                damaged += line.endswith(b"\n") and not line.isspace()
+                if damaged > GIVE_UP_LINES and not good:
+                    break
+                continue
+            good += 1
+            if entry and name in (None, entry.name):
+                yield entry
+        if damaged and not good and len(parts) == 1:
+            raise UserError(f"{part.path} is not a recording. Give a file made by --record.")
+        if damaged:
+            log.warning("Skipped %d damaged lines of %s.", damaged, part.path)

@@ -22,6 +22,7 @@ from edge.publish.render import drawn
 from edge.review.access import HEADERS, Site, guard
 from edge.review.clicking import Clicking, Clicks
 from edge.review.diagram import diagram
+from edge.review.library import Library
 
 FILES = Path(__file__).parent / "page"
 PICTURE_WIDTH_PX, PICTURE_EVERY_S = 960, 0.1
@@ -49,7 +50,8 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
 
 
 async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(HEADERS)
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
 
 
 class Server:
@@ -66,6 +68,7 @@ class Server:
             [
                 web.get("/", self._index),
                 web.static("/page", FILES),
+                *Library(config.record, config.name).routes(),
                 web.get("/api/site", self._site),
                 web.get("/api/{name}/live", self._live),
                 web.get("/api/{name}/picture", self._picture),

@@ -9,6 +9,7 @@ from edge.court.calibration import Calibration
 from edge.court.points import read_points
 from edge.court.survey import any_court, survey
 from edge.errors import UserError
+from edge.fuse.witness import Witness
 from edge.layouts import COURTS, FIBA
 from edge.projection import Lens, upright_px
 from edge.simulate.camera import Camera
@@ -61,6 +62,13 @@ def test_a_projection_returns_to_its_pixels_and_knows_how_tall_a_metre_is(seed):
     feet, heads = (camera.project(np.insert(LANDMARKS / 2, 2, z, axis=1))[0] for z in (0, 1))
     metre_px = upright_px(replace(bent, lens=None).linearised(feet)[1])
     assert np.allclose(metre_px, (feet - heads)[:, 1], rtol=0.12)
+
+
+def test_the_view_is_the_part_of_the_court_in_the_picture():
+    witness = Witness(0, 0)
+    camera = Camera((0, 20, 9), (9, 0, 0), 1600, SIZE)
+    witness.view_m = projection_of(camera.court_to_image).view_m()
+    assert witness.covers(np.array([[9.0, 0], [-9, 0], [16, 0]])).tolist() == [True, False, False]
 
 
 def test_points_on_lines_alone_are_enough():

@@ -31,8 +31,18 @@ function say(text, trouble) {
   $("state").classList.toggle("trouble", trouble);
 }
 
-function describe(people, placed, stale, feed) {
-  if (stale) say(feed.camera ? "No pictures are arriving from the camera." : "No camera is being heard.", true);
+const TROUBLES = {
+  "no-signal": "The camera gives no picture. Check its cable and power.",
+  "no-broker": "The broker cannot be reached, so nothing is being published.",
+  "not-recording": "Recording has stopped. The disk may be full.",
+  "under-voltage": "The power supply is too weak.",
+  hot: "The box is too hot, and has slowed down.",
+};
+
+function describe(people, placed, stale, feed, health) {
+  const troubles = [...(health?.troubles ?? []), ...(health?.throttled ?? [])].map((name) => TROUBLES[name]).filter(Boolean);
+  if (troubles.length) say(troubles.join(" "), true);
+  else if (stale) say(feed.camera ? "No pictures are arriving from the camera." : "No camera is being heard.", true);
   else if (people && !placed) say(`${people} in view, but the court's position is not known. A fixed camera can be calibrated.`, true);
   else say(people ? `${placed} tracked` : "Nobody is in view.", false);
 }
@@ -73,7 +83,7 @@ export function live(site, feed, signal) {
     const stale = performance.now() - changedMs > STALE_MS;
     const people = stale ? [] : message?.tracks ?? [], placed = people.filter((track) => track.xy);
     if (fresh || stale || !court) draw(info, message, placed);
-    describe(people.length, placed.length, stale, feed);
+    describe(people.length, placed.length, stale, feed, health);
     showHealth(health);
   });
 

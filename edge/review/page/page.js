@@ -1,9 +1,10 @@
 import { $, ask } from "./api.js";
 import { calibrate } from "./calibrate.js";
 import { add } from "./court.js";
+import { games } from "./games.js";
 import { live } from "./live.js";
 
-const views = { live, calibrate };
+const views = { live, calibrate, games };
 const site = await (await ask("site")).json();
 let leaving = new AbortController();
 
