@@ -1,7 +1,7 @@
 PYTHON ?= python3
 TOOLS := .venv-tools/bin/python -m
 
-.PHONY: install demo test lint accuracy benchmark train export
+.PHONY: install demo test lint accuracy benchmark train train-court export
 
 install: .venv/installed
 
@@ -23,9 +23,13 @@ benchmark: .venv-tools/measure
 	$(TOOLS) tools.benchmark
 
 # glibc would otherwise hand each step's tensors back to the kernel, and fault them in again.
+TRAIN := MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=8000000000 $(TOOLS)
+
 train: .venv-tools/train
-	MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=8000000000 \
-	  $(TOOLS) tools.training.train $(ARGS)
+	$(TRAIN) tools.training.train $(ARGS)
+
+train-court: .venv-tools/train
+	$(TRAIN) tools.training.court.train $(ARGS)
 
 export: .venv-tools/train .venv-tools/export
 	$(TOOLS) tools.training.export $(ARGS)
@@ -36,8 +40,14 @@ export: .venv-tools/train .venv-tools/export
 	$(@D)/bin/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/test .venv/lint: .venv/installed
-	.venv/bin/python -m pip install --quiet --group $(@F)
+.venv/lint: .venv/installed
+	.venv/bin/python -m pip install --quiet --group lint
+	touch $@
+
+# Only picamera2's signatures are tested, and what it depends on builds only on a Pi.
+.venv/test: .venv/installed
+	.venv/bin/python -m pip install --quiet --group test
+	.venv/bin/python -m pip install --quiet --no-deps picamera2
 	touch $@
 
 .venv-tools/test .venv-tools/train .venv-tools/export: .venv-tools/installed
