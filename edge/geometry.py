@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.arrays import Floats, Ints
 
+TO_BOTTOM_CENTRE = np.array([[0.5, 0], [0, 0], [0.5, 0], [0, 1]])
 QUARTERS = np.array([[1, 1], [3, 1], [1, 3], [3, 3]]) / 4
 
 
@@ -27,7 +28,7 @@ def areas(boxes: Floats) -> Floats:
 
 
 def bottom_centres(boxes: Floats) -> Floats:
-    return np.stack([(boxes[..., 0] + boxes[..., 2]) / 2, boxes[..., 3]], axis=-1)
+    return boxes @ TO_BOTTOM_CENTRE
 
 
 def boxes_around(centre: Floats, size: Floats) -> Floats:
@@ -76,6 +77,11 @@ def picture_shift(homography: Floats, size_px: tuple[int, int]) -> float:
     """The furthest that it moves the picture's middle part, in widths."""
     points = QUARTERS * size_px
     return float(np.abs(transform_points(homography, points) - points).max() / size_px[0])
+
+
+def inverted(homography: Floats) -> Floats:
+    """Several times quicker than numpy on one small matrix."""
+    return cv2.invert(homography)[1]
 
 
 def scaling(x: float, y: float) -> Floats:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Bools, Floats
-from edge.geometry import clipped, scaling
+from edge.geometry import clipped, inverted, scaling
 from edge.layouts import Court, resampled
 
 PROBE_PX = np.array([[[0, 0]], [[0.5, 0]], [[0, 0.5]]])
@@ -16,6 +16,7 @@ VIEW_GRID = np.mgrid[-0.5:0.5:29j, -0.5:0.5:17j].reshape(2, -1).T
 USUAL_STATURE_M = 1.8
 FURTHEST_M = 300.0
 """Stands for everything at or above the horizon."""
+LEAST_DEPTH = np.array([[1], [1], [1e-9]]) / FURTHEST_M
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,11 @@ class Projection:
 
     def to_court(self, points_px: Floats) -> Floats:
         rays = self.undistort(points_px) @ self.image_to_court[:, :2].T + self.image_to_court[:, 2]
-        least = (np.abs(rays[..., :1]) + np.abs(rays[..., 1:2])) / FURTHEST_M + 1e-12
-        return rays[..., :2] / np.maximum(rays[..., 2:], least)
+        return rays[..., :2] / np.maximum(rays[..., 2:], np.abs(rays) @ LEAST_DEPTH)
 
     @cached_property
     def _court_to_image(self) -> Floats:
-        return np.linalg.inv(self.image_to_court)
+        return inverted(self.image_to_court)
 
     def to_image(self, points_m: Floats) -> Floats:
         """NaN for what is behind the camera."""

@@ -11,15 +11,15 @@ from edge.court.fitting import Fit, fit_court
 from edge.court.network import CourtNetwork, source_to_input
 from edge.court.sighting import Sighting
 from edge.court.vantage import Vantage
-from edge.geometry import picture_shift
+from edge.geometry import inverted, picture_shift
 from edge.layouts import BASKETBALL, FIBA, BasketballCourt, Court, HalfCourt
 from edge.projection import Projection
 from edge.values import CourtView, Frame, Motion
 
-KEY_WIDTHS = 0.2
+KEY_WIDTHS = 0.3
 """A pan this long earns a key frame, since the stabiliser drifts by about a hundredth of it."""
 STILL_WIDTHS = 0.01
-MOVING_S, STILL_S = 1.5, 6.0
+MOVING_S, STILL_S = 2.5, 6.0
 SEARCH_S = (0.09, 2.0)
 """Between looks for a lost court: the least, and the most as it stays lost."""
 TRUST_WIDTHS, TRUST_S = 0.7, 20.0
@@ -68,7 +68,7 @@ class AutomaticCourt:
         if move is not None and self._followed.size_px == frame.size_px:
             if shift := picture_shift(move, frame.size_px):
                 self._travel += shift
-                self._followed = self._followed.after(np.linalg.inv(move))
+                self._followed = self._followed.after(inverted(move))
             if self._travel < TRUST_WIDTHS and frame.time_s - self._fitted_s < TRUST_S:
                 return
         self._followed, self._lost_s = None, frame.time_s

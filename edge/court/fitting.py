@@ -17,9 +17,9 @@ WIDENINGS = (8, 4, 2, 1, 1, 1)
 """Of what counts as a near miss, step by step, so that a rough start finds its lines."""
 NEAR_MISS = 1.5
 """In expected errors."""
-PLACE_WEIGHT = 0.02
+PLACE_WEIGHT = 0.025
 """The rough places err together, so all of them count as about one."""
-MARKS_ERRING_TOGETHER = 12
+MARKS_ERRING_TOGETHER = 9
 LEAST_PLACES, LEAST_MARKS = 20, 80
 LEAST_AGREEMENT, MOST_COST, MOST_DOUBT_M, MOST_BLUR_PX = 0.88, 0.62, 0.2, 1.55
 """A fisheye, a close-up or a view from the end of the court fails at least one of these."""

@@ -11,7 +11,7 @@ from edge.columns import Columns
 COURT_INPUT_PX = (512, 288)
 OUTPUTS = ("seen", "offsets", "place", "spread")
 LEAST_SEEN = 0.4
-MOST_MARKS, MOST_PLACES = 320, 60
+MOST_MARKS, MOST_PLACES = 240, 45
 
 
 @dataclass(frozen=True)

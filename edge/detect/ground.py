@@ -23,7 +23,8 @@ PERHAPS_FLOOR = 0.25
 """Low, because floor left out of the coarse pass costs more than stands left in."""
 OFF_COURT_M = (1.0, 4.0)
 """Where a score starts to fade, and is gone. Referees work up to two metres behind the lines."""
-FOOT_SLACK = 0.05
+FEET = np.array([[[0.5, 0], [0, -slack], [0.5, 0], [0, 1 + slack]] for slack in (0, 0.05)])
+"""From a box to its bottom centre, and to a twentieth of its height below that."""
 OPENING = np.ones((3, 3), np.uint8)
 
 
@@ -92,8 +93,8 @@ class Ground:
 
 def on_court(people: People, projection: Projection) -> People:
     """Scores fade beyond the lines. Feet are taken a little lower, as they may be in the air."""
-    feet_px = bottom_centres(people.boxes_px)
-    lower_px = feet_px + heights(people.boxes_px)[:, None] * (0, FOOT_SLACK)
-    outside_m = projection.outside_m(projection.to_court(np.array([feet_px, lower_px]))).min(axis=0)
+    outside_m = projection.outside_m(projection.to_court(people.boxes_px @ FEET)).min(axis=0)
+    if outside_m.max(initial=0) <= OFF_COURT_M[0]:
+        return people
     share = np.interp(outside_m, OFF_COURT_M, (1, 0))
     return replace(people, scores=people.scores * share)[share > 0]

@@ -1,6 +1,6 @@
 """Runs a `.tflite` model on one window of a picture."""
 
-from collections import OrderedDict
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.body import JOINT_COUNT, LIMBS, STRIDE_PX
-from edge.detect.windows import WINDOW_AREA_PX, Window
+from edge.detect.windows import Window
 from edge.errors import UserError
 from edge.litert import Interpreter, bundled, quiet_stderr
 from edge.picture import Picture
@@ -19,8 +19,8 @@ OWN_OUTPUTS = ("joints", "fields", "people", "box")
 PERSON, PLAYING, REFEREE, FLOOR = range(4)
 """The channels of `Maps.people`."""
 PROBE_SIZE = (112, 80)
-MOST_SIZES, MOST_KEPT_AREA_PX = 6, 5 * WINDOW_AREA_PX
-"""Resizing costs a third of a window, so recent sizes keep their interpreters, memory allowing."""
+MOST_SIZES = 3
+"""Resizing an interpreter costs a quarter of a window, and making one a whole window."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Network:
     def __init__(self, model: Path | None, threads: int) -> None:
         path = model or bundled("courtside.tflite")
         self._model, self._threads = path.read_bytes(), threads
-        self._interpreters: OrderedDict[tuple[int, int], Interpreter] = OrderedDict()
+        self._interpreters: dict[tuple[int, int], Interpreter] = {}
         try:
             with quiet_stderr():
                 probe = self._interpreter(PROBE_SIZE)
@@ -64,22 +64,24 @@ class Network:
                 "at stride "
                 f"{STRIDE_PX}, or leave --model out."
             ) from None
+        self._interpreters.clear()  # no window is the probe's size
         self.has_person_heads = len(self._outputs) == len(OWN_OUTPUTS)
 
     def _interpreter(self, size: tuple[int, int]) -> Interpreter:
         kept = self._interpreters
         if size not in kept:
-            while len(kept) > 1 and (
-                len(kept) >= MOST_SIZES or sum(w * h for w, h in [*kept, size]) > MOST_KEPT_AREA_PX
-            ):
-                kept.popitem(last=False)
-            interpreter = Interpreter(model_content=self._model, num_threads=self._threads)
+            if len(kept) < MOST_SIZES:
+                interpreter = Interpreter(model_content=self._model, num_threads=self._threads)
+            else:  # the nearest in area, so that only one of them ever grows large
+                nearest = min(
+                    kept, key=lambda other: abs(math.log(math.prod(other) / math.prod(size)))
+                )
+                interpreter = kept.pop(nearest)
             interpreter.resize_tensor_input(
                 interpreter.get_input_details()[0]["index"], (1, size[1], size[0], 3)
             )
             interpreter.allocate_tensors()
             kept[size] = interpreter
-        kept.move_to_end(size)
         return kept[size]
 
     def _feed(self, rgb: Image, tensor: Any) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.arrays import Ints
 from edge.matching import best_pairs
-from edge.track.kinematics import squared_misses
+from edge.track.kinematics import inverses, squared_misses
 from edge.values import CLASSES, Observations
 
 CELL_M = 2.5
@@ -31,7 +31,7 @@ def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
     classes, owner = np.zeros((total, len(CLASSES))), np.full(total, -1)
     groups, count = [], 0
     for seen, own in zip(views, owners, strict=True):
-        covariances = np.linalg.inv(information[:count])
+        covariances = inverses(information[:count])
         places_m = (covariances @ pulls[:count, :, None])[..., 0]
         misses, _ = squared_misses(
             seen.positions_m - places_m[:, None], covariances[:, None] + seen.covariances
@@ -50,7 +50,7 @@ def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
         joined[columns] = rows
         joined[joined < 0] = count + np.arange(len(seen) - len(rows))
         count += len(seen) - len(rows)
-        sharpness = np.linalg.inv(seen.covariances)
+        sharpness = inverses(seen.covariances)
         information[joined] += sharpness
         pulls[joined] += (sharpness @ seen.positions_m[..., None])[..., 0]
         classes[joined] += seen.classes
@@ -61,8 +61,8 @@ def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
 
 def fuse(seen: Observations, groups: Ints) -> Observations:
     members = (groups == np.arange(groups.max(initial=-1) + 1)[:, None]).astype(float)
-    sharpness = np.linalg.inv(seen.covariances)
-    covariances = np.linalg.inv((members @ sharpness.reshape(-1, 4)).reshape(-1, 2, 2))
+    sharpness = inverses(seen.covariances)
+    covariances = inverses((members @ sharpness.reshape(-1, 4)).reshape(-1, 2, 2))
     pulls = members @ (sharpness @ seen.positions_m[..., None])[..., 0]
     deviations_m = np.sqrt(seen.covariances[:, 0, 0] + seen.covariances[:, 1, 1])
     weights = members * (3 - np.searchsorted(WEIGHT_STEPS_M, deviations_m))

@@ -20,8 +20,8 @@ EDGE_HEIGHTS = 0.02
 SIDELINE_WIDTHS = 1 / 30
 """Half a metre in basketball, and two in football, whose linesmen stand outside."""
 SPRINT_M_S = 10.0
-SLACK = np.array([0.3, 0.3])
-"""In heights: how far a jump or hidden legs can move a box's bottom."""
+FEET_AND_SLACK = np.array([[[0.5, 0], [-s, -s], [0.5, 0], [s, 1 + s]] for s in (0, 0.3)])
+"""From a box to its bottom centre, and to as far off as a jump or hidden legs can put that."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,7 @@ def spots_on_floor(boxes_px: Floats, projection: Projection | None) -> Floats:
     """Rows of x, y and how far out they may be, in metres. NaN where that is not known."""
     if projection is None:
         return np.full((len(boxes_px), 3), np.nan)
-    feet_px = bottom_centres(boxes_px)
-    at, lower = projection.to_court(
-        np.array([feet_px, feet_px + heights(boxes_px)[:, None] * SLACK])
-    )
+    at, lower = projection.to_court(boxes_px @ FEET_AND_SLACK)
     return np.column_stack([at, np.hypot(*(at - lower).T)])
 
 

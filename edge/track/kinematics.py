@@ -11,6 +11,15 @@ USUAL_SPEED_M_S = 3.0
 _SHIFT = np.eye(4, k=2)
 _NOISE = np.array([np.diag([1 / 3, 1 / 3, 0, 0]), (_SHIFT + _SHIFT.T) / 2, np.diag([0, 0, 1, 1])])
 _STILL = np.eye(4)
+_ADJUGATE = np.array([[1, -1], [-1, 1]])
+
+
+def inverses(covariances: Floats) -> Floats:
+    """Of 2x2 matrices, at a fraction of numpy's cost."""
+    determinants = (
+        covariances[:, 0, 0] * covariances[:, 1, 1] - covariances[:, 0, 1] * covariances[:, 1, 0]
+    )
+    return covariances[:, ::-1, ::-1].transpose(0, 2, 1) * _ADJUGATE / determinants[:, None, None]
 
 
 def start(positions_m: Floats, noise: Floats) -> tuple[Floats, Floats]:
@@ -32,9 +41,10 @@ def predict(
 def correct(
     means: Floats, covariances: Floats, positions_m: Floats, noise: Floats
 ) -> tuple[Floats, Floats]:
-    gain = covariances[:, :, :2] @ np.linalg.inv(covariances[:, :2, :2] + noise)
+    gain = covariances[:, :, :2] @ inverses(covariances[:, :2, :2] + noise)
     moved = gain @ (positions_m - means[:, :2])[..., None]
-    return means + moved[..., 0], covariances - gain @ covariances[:, :2]
+    after = covariances - gain @ covariances[:, :2]
+    return means + moved[..., 0], (after + after.transpose(0, 2, 1)) / 2  # or rounding would grow
 
 
 def squared_misses(offsets_m: Floats, covariances: Floats) -> tuple[Floats, Floats]:

@@ -89,9 +89,10 @@ class Locator:
     def _filter(self, tracks: TrackSet, feet: Footing, elapsed_s: float) -> Floats:
         """Returns each track's state, and keeps it."""
         ids, history = tracks.ids.tolist(), self._history
-        fresh = kinematics.start(feet.positions_m, feet.covariances)
-        means, covariances, airborne_s = *fresh, np.zeros(len(ids))
-        if history:
+        if not history:
+            means, covariances = kinematics.start(feet.positions_m, feet.covariances)
+            airborne_s = np.zeros(len(ids))
+        else:
             while len(history) > 1 and self._time_s - history[1].time_s >= TAKE_OFF_S:
                 history.popleft()
             last, rows = history[-1], history[-1].rows_of(ids)
@@ -103,7 +104,8 @@ class Locator:
             )
             means, covariances = kinematics.correct(means, covariances, feet.positions_m, noise)
             if (new := rows < 0).any():
-                means[new], covariances[new], airborne_s[new] = fresh[0][new], fresh[1][new], 0
+                fresh = kinematics.start(feet.positions_m[new], feet.covariances[new])
+                (means[new], covariances[new]), airborne_s[new] = fresh, 0
         by_id = {track_id: row for row, track_id in enumerate(ids)}
         history.append(_Moment(self._time_s, by_id, means, covariances, airborne_s))
         vague = covariances[:, 0, 0] + covariances[:, 1, 1] > MOST_DOUBT_M**2
@@ -119,6 +121,7 @@ class Locator:
         earlier, rows = self._history[0], self._history[0].rows_of(ids)
         age_s, run_up = self._time_s - earlier.time_s, earlier.means[rows]
         run_up[:, :2] += age_s * run_up[:, 2:]
+        run_up = np.where(before_s[:, None] > 0, means, run_up)  # in the air, it is the held place
         reach_m = np.hypot(*feet.up_m.T)
         away = feet.up_m / reach_m[:, None]
         lift_m = ((feet.positions_m - run_up[:, :2]) * away).sum(axis=1) / reach_m
@@ -128,6 +131,6 @@ class Locator:
         if not in_air.any():
             return airborne_s, feet.covariances
         along = (away[:, :, None] * away[:, None]) * in_air[:, None, None]
-        run_up[:, 2:] *= math.exp(-age_s / MOMENTUM_S)
+        run_up[:, 2:] *= math.exp(-elapsed_s / MOMENTUM_S)
         means += ((run_up - means).reshape(-1, 2, 2) @ along).reshape(-1, 4)
         return airborne_s, feet.covariances + along * IN_AIR_VARIANCE

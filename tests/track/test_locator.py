@@ -5,6 +5,7 @@ import pytest
 
 from edge.geometry import scaling
 from edge.simulate.camera import Camera
+from edge.track import kinematics
 from edge.track.live import LiveTracker
 from edge.track.locator import Locator
 from edge.values import CourtView, Detections, Frame, People
@@ -73,3 +74,11 @@ def test_nobody_outruns_a_sprinter_to_keep_an_id():
     """Far from a low camera, a step in the picture is many metres of floor."""
     first, *_, last = play(lambda t: [box_at(0, 2 if t < 1 else -7)], 1.3)
     assert first.ids[0] not in last.ids
+
+
+def test_a_filter_stays_sound_for_an_hour():
+    noise = np.array([[[0.3, 0.2], [0.2, 0.5]]])
+    state = kinematics.start(np.zeros((1, 2)), noise)
+    for _ in range(18_000):
+        state = kinematics.correct(*kinematics.predict(*state, 0.2, 4), np.ones((1, 2)), noise)
+    assert np.allclose(state[0], (1, 1, 0, 0)) and np.linalg.eigvals(state[1]).min() > 0
