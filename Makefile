@@ -19,8 +19,9 @@ lint: .venv/test .venv/lint
 accuracy: .venv-tools/measure .venv-tools/export .venv-tools/test
 	$(TOOLS) pytest tests/measured
 
-benchmark: .venv-tools/measure
+benchmark: .venv-tools/measure .venv-tools/compare
 	$(TOOLS) tools.benchmark
+	$(TOOLS) tools.benchmark_fusion
 
 # glibc would otherwise hand each step's tensors back to the kernel, and fault them in again.
 TRAIN := MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=8000000000 $(TOOLS)
@@ -50,7 +51,7 @@ export: .venv-tools/train .venv-tools/export
 	.venv/bin/python -m pip install --quiet --no-deps picamera2
 	touch $@
 
-.venv-tools/test .venv-tools/train .venv-tools/export: .venv-tools/installed
+.venv-tools/test .venv-tools/compare .venv-tools/train .venv-tools/export: .venv-tools/installed
 	$(TOOLS) pip install --quiet --group $(@F)
 	touch $@
 

@@ -260,6 +260,8 @@ def _checked(key: str, value: object, where: str, folder: Path, *, typed: bool) 
             (folder / user_path(text)).mkdir(parents=True, exist_ok=True)
         return folder / user_path(text)
 
+    if not typed and re.fullmatch(r"\.\d+", str(value)):
+        value = f"0{value}"
     try:
         checked = msgspec.convert(value, SETTINGS[key].type, strict=typed, dec_hook=to_path)
         if checked is None or (isinstance(checked, float) and not math.isfinite(checked)):

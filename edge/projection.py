@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Bools, Floats
-from edge.geometry import clipped, inverted, scaling
+from edge.geometry import clipped, inverted, scaling, transform_points
 from edge.layouts import Court, resampled
 
 PROBE_PX = np.array([[[0, 0]], [[0.5, 0]], [[0, 0.5]]])
@@ -101,11 +101,15 @@ class Projection:
         ahead = clipped(points[np.isfinite(points[:, 0])], self.size_px)
         return np.append(ahead.min(axis=0), ahead.max(axis=0)), float(metre_px[len(metre_px) // 3])
 
-    def view_m(self) -> Floats:
-        """The part of the court that is in the picture, as a convex polygon of positive area."""
+    def shown_m(self) -> Floats:
+        """Points all over the part of the court that is in the picture."""
         size_m = (self.court.length_m, self.court.width_m) if self.court else (0, 0)
         grid_m = VIEW_GRID * size_m + self.centre_m
-        shown_m = grid_m[self.shows(self.to_image(grid_m))].astype(np.float32)
+        return grid_m[self.shows(self.to_image(grid_m))]
+
+    def view_m(self) -> Floats:
+        """The same part, as a convex polygon of positive area."""
+        shown_m = self.shown_m().astype(np.float32)
         return cv2.convexHull(shown_m).reshape(-1, 2) if len(shown_m) else shown_m
 
     def lines_px(self) -> list[Floats]:
@@ -123,14 +127,17 @@ class Projection:
         matrix = self.image_to_court @ now_to_before
         return Projection(matrix, self.size_px, self.court, self.lens, self.centre_m)
 
+    def zoomed(self, now_to_before: Floats) -> "Projection":
+        """Once the picture itself, curve and all, has been scaled, rolled or shifted."""
+        before_to_now, lens = inverted(now_to_before), self.lens
+        if lens:
+            x, y = transform_points(before_to_now, np.array(lens.centre_px)).tolist()
+            radius_px = lens.radius_px * float(np.hypot(*before_to_now[:2, 0]))
+            lens = replace(lens, centre_px=(x, y), radius_px=radius_px)
+        return replace(self.after(now_to_before), lens=lens)
+
     def resized(self, size_px: tuple[int, int]) -> "Projection":
-        x, y = size_px[0] / self.size_px[0], size_px[1] / self.size_px[1]
-        lens = self.lens and replace(
-            self.lens,
-            centre_px=(self.lens.centre_px[0] * x, self.lens.centre_px[1] * y),
-            radius_px=self.lens.radius_px * x,
-        )
-        return replace(self.after(scaling(1 / x, 1 / y)), size_px=size_px, lens=lens)
+        return replace(self.zoomed(scaling(*np.divide(self.size_px, size_px))), size_px=size_px)
 
 
 def _subdivided(line: Floats) -> Floats:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 LONGEST_LINE = 1000
+COMMENT = re.compile(r"#(?!\d|[A-Z/0]+[!?]|N/A)")
+"""Not a shirt's number, nor a spreadsheet's #VALUE!, which must be seen and refused."""
 
 
 def _cells(line: str) -> list[str]:
@@ -20,7 +22,7 @@ def rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             cells = _cells(line[:LONGEST_LINE].replace("\0", "?"))
-            if any(cells) and not re.match(r"#(?!\d)", cells[0]):
+            if any(cells) and not COMMENT.match(cells[0]):
                 yield number, cells
 
 

@@ -44,6 +44,7 @@ class CourtView:
     """Lines (a, b, c) whose a x + b y + c is the distance inside the court, in pixels."""
     projection: Projection | None = None  # None while metres are not known
     camera_moved: bool = False
+    fixed: bool = False  # the picture is a calibrated camera's own view, and so is no replay
 
     def depth_px(self, points_px: Floats) -> Floats:
         """How far inside the boundary each point is; negative outside."""

@@ -67,6 +67,17 @@ def serving(*arguments, host="127.0.0.1"):
         yield f"http://127.0.0.1:{port}"
 
 
+def certificate_in(folder):
+    """Self-signed for 127.0.0.1; and its key."""
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    request += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    return certificate, key
+
+
 def stream_server(kind, video, folder):
     require(streams.FFMPEG, "needs ffmpeg")
     require(kind != "rtsp" or streams.has_rtsp_server(), "needs GStreamer's RTSP server")

@@ -80,14 +80,13 @@ class Tally:
         return 100 * float((errors < JOINT_TOLERANCE).mean())
 
 
-def football_live_f1(stills: Path, frames: int = 1) -> float:
+def football_live_f1(stills: Path) -> float:
     """Each still is a source of its own, as `courtside run still.webp` has it."""
     hits = total = 0
     for still in load(stills / "football", "eval"):
         picture = Picture.from_rgb(still.image)
         pipeline = profiles.build(Config(court="football", threads=1))
-        for number in range(1, frames + 1):
-            found = pipeline.step(Frame(number, number / 10, picture.size_px, picture), 5).boxes_px
+        found = pipeline.step(Frame(1, 0, picture.size_px, picture), 5).boxes_px
         hits += len(best_pairs(iou(found, _boxes(still.people)) - 0.5)[0])
         total += len(found) + len(still.people)
     return 200 * hits / total

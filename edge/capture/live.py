@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 OPEN_S, READ_S = 5.0, 2.0
 RETRY_S = (0.2, 1.5)
-SPLICE_S = 2.0
-"""A stamp this far from where arrival puts it has jumped or wrapped."""
+SPLICE_S, DISORDER_S = 2.0, 0.1
+"""A stamp that is further ahead, or further back, has jumped or wrapped."""
 SLIP = 0.002
 """How fast the source's clock may run slow against ours."""
 LEAST_STEP_S = 1e-3
@@ -42,7 +42,7 @@ class _Clock:
         if stamp_s is None:
             return now_s
         step_s, self._stamp_s = stamp_s - self._stamp_s, stamp_s
-        if self._offset_s is None or not -SPLICE_S < step_s < SPLICE_S:
+        if self._offset_s is None or not -DISORDER_S < step_s < SPLICE_S:
             self._offset_s = max(now_s, self._captured_s) - stamp_s
         elif self._in_bursts:  # a whole segment comes at once, and is played out at its own pace
             self._offset_s = max(self._offset_s, now_s - stamp_s - READ_S / 10)

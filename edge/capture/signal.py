@@ -17,7 +17,7 @@ FLAT_LEVELS, FLAT_SHARE = 6, 0.96
 BARS_PART, LEAST_BARS, BARS_LEVELS = 0.55, 5, 1.5
 """Bars: in this upper part, at least this many steps across, and less change than this down."""
 SAME_LEVELS, CHANGED_LEVELS = 2, 12
-LIVELY_SHARE, LIVELY_PEOPLE = 0.01, 3
+LIVELY_SHARE, LIVELY_PEOPLE = 0.01, 4
 """An unchanging picture is frozen only if this much was moving just before, or people stand in it.
 A compressed picture of an empty gym does not change either."""
 
@@ -83,5 +83,5 @@ class SignalJudge:
             self._was_lively = (
                 not self.lost and LIVELY_SHARE < float(np.mean(change > CHANGED_LEVELS)) < 0.5
             )
-        self._was_lively |= still and people >= LIVELY_PEOPLE
-        return _unlike_a_scene(grey) or ("frozen" if still and self._was_lively else None)
+        frozen = still and (self._was_lively or people >= LIVELY_PEOPLE or self.lost == "frozen")
+        return _unlike_a_scene(grey) or ("frozen" if frozen else None)

@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import select
 import shutil
 import ssl
@@ -21,12 +22,16 @@ from edge.errors import UserError
 
 SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "http", "https", "udp", "tcp", "srt")
 QUICK_START = {"analyzeduration": "500000", "fpsprobesize": "0"}
+VERIFIED = {"tls_verify": "1", "ca_file": ssl.get_default_verify_paths().cafile or ""}
 OPTIONS = {
     "rtsp": {"rtsp_transport": "tcp"},
-    "rtsps": {"rtsp_transport": "tcp"},
-    "https": {"tls_verify": "1", "ca_file": ssl.get_default_verify_paths().cafile or ""},
+    "rtsps": {"rtsp_transport": "tcp", **VERIFIED},
+    "rtmps": VERIFIED,
+    "https": VERIFIED,
     "udp": {"overrun_nonfatal": "1", "buffer_size": "4000000"},
 }
+AMBIGUOUS_LOGIN = re.compile(r"^[^/?#]*(:\d+|@[^@/]*[.:][^@/]*)[/?]|\?.*=")
+"""What stands before the last @ has a host and a path in it already."""
 SEGMENT_S = 15.0
 """An HLS server has nothing new for as long as a segment lasts."""
 PROTOCOLS = "rtsp,rtsps,rtp,rtmp,rtmps,http,https,udp,tcp,tls,crypto,pipe"
@@ -86,6 +91,11 @@ def _tidied(url: str) -> tuple[str, str]:
     login, at, place = rest.rpartition("@")
     if scheme in ("udp", "tcp", "srt") or "/" in login.partition(":")[0]:  # no login here
         login, at, place = "", "", rest.removeprefix("@")
+    if AMBIGUOUS_LOGIN.search(login):
+        raise UserError(
+            "It is unclear which @ in the stream's URL ends the login. Write any other as %40, "
+            "and / ? # in a password as %2F %3F %23."
+        )
     try:
         parts = urlsplit(f"{scheme}://{place}")
         label = f"{scheme}://{parts.hostname or ''}{f':{parts.port}' if parts.port else ''}"

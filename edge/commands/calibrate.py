@@ -4,8 +4,10 @@ import argparse
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
+
+import numpy as np
 
 from edge import profiles
 from edge.capture.opening import open_source, without_waiting
@@ -43,7 +45,15 @@ def from_points(frames: Iterator[Frame], config: Config, path: Path) -> Calibrat
         )
     if found.error_m is None:
         log.warning("With so few points a mistake cannot show. Add some to have them checked.")
-    return Calibration(found.projection, found.error_m, _scenery(frame))
+    if (points[:, :2] <= np.divide(frame.size_px, 2)).all():
+        log.warning("All the points are in one quarter. Are they pixels of a smaller picture?")
+    lit = map(
+        _scenery, takewhile(lambda f: f.picture and f.time_s < SEARCH_S, chain([frame], frames))
+    )
+    scenery = next((s for s in lit if s and s.is_telling), None)  # a video may fade in
+    if frame.picture and not scenery:
+        log.warning("The picture has too little detail to tell later whether the camera has moved.")
+    return Calibration(found.projection, found.error_m, scenery)
 
 
 def from_lines(frames: Iterator[Frame], config: Config) -> Calibration:

@@ -59,11 +59,16 @@ def _by_camera(paths: Sequence[Path]) -> list[list[Path]]:
 
 
 def from_recordings(site: Site, cameras: Sequence[Sequence[Path]]) -> Iterator[Tracks]:
+    spans: dict[str, tuple[float, float]] = {}
     for t, entry in heapq.merge(*map(_timed, cameras), key=lambda item: item[0]):
         if entry.kind == "observations":
+            spans[entry.name] = spans.get(entry.name, (t,))[0], t
             yield from site.release(t)
         site.hear(entry, t)
     yield from site.release(math.inf)
+    for name, (start, end) in spans.items():
+        if len(spans) > 1 and sum(a <= end and start <= b for a, b in spans.values()) == 1:
+            log.warning("%s's recording shares no time with another. Check its clock.", name)
 
 
 def from_broker(site: Site, inbox: Inbox) -> Iterator[Tracks]:

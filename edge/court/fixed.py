@@ -51,7 +51,7 @@ class FixedCourt:
         projection = self._projection
         if picture_shift(self._drift, frame.size_px) > MOVED_WIDTHS:
             projection = projection.after(np.linalg.inv(self._drift))
-        return CourtView(projection=projection, camera_moved=moved)
+        return CourtView(projection=projection, camera_moved=moved, fixed=True)
 
     def _start(self, frame: Frame) -> bool:
         projection = self._calibration.projection_for(frame.size_px)
@@ -82,8 +82,8 @@ class FixedCourt:
             return self._note_missing(frame.time_s, drifted, now.is_telling)
         moved = False
         if found:
-            reference, now_to_then, shift = found
-            seen = reference.after(now_to_then) if shift > MOVED_WIDTHS else reference
+            reference, corrected, shift = found
+            seen = corrected if shift > MOVED_WIDTHS else reference
             change = np.linalg.solve(before.image_to_court, seen.image_to_court)
             moved = picture_shift(change, frame.size_px) > MOVED_WIDTHS
             self._projection = seen if moved or seen is reference else before

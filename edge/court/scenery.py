@@ -49,8 +49,8 @@ class Scenery:
     def is_telling(self) -> bool:
         return len(self.corners) >= 2 * LEAST_MATCHES
 
-    def found_in(self, now: "Scenery", projection: Projection) -> tuple[Floats, float] | None:
-        """The homography of undistorted pixels from now to then, and the shift in widths."""
+    def found_in(self, now: "Scenery", projection: Projection) -> tuple[Projection, float] | None:
+        """What this view's projection has become in that one, and the shift in widths."""
         if min(len(self.corners), len(now.corners)) < LEAST_MATCHES:
             return None
         nearest = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(now.descriptors, self.descriptors, 2)
@@ -58,14 +58,21 @@ class Scenery:
         if len(pairs) < LEAST_MATCHES:
             return None
         size_px = projection.size_px
-        here, there = (
-            projection.undistort(scenery.corners[list(rows)] * size_px).astype(np.float32)
+        seen = [
+            (scenery.corners[list(rows)] * size_px).astype(np.float32)
             for scenery, rows in zip((now, self), zip(*pairs, strict=True), strict=True)
-        )
+        ]
+        here, there = (projection.undistort(points).astype(np.float32) for points in seen)
         move, mask = cv2.findHomography(here, there, cv2.USAC_MAGSAC, AGREE_WIDTHS * size_px[0])
         if move is None or (agree := mask.ravel() > 0).sum() < LEAST_MATCHES:
             return None
         if cv2.contourArea(cv2.convexHull(here[agree])) < LEAST_SPREAD * np.prod(size_px):
             return None
-        shifts = np.linalg.norm(here - there, axis=1)[agree]
-        return move, float(np.percentile(shifts, 60) / size_px[0])
+        shift = float(np.percentile(np.linalg.norm(here - there, axis=1)[agree], 60) / size_px[0])
+        if projection.lens:  # a turn happens behind the lens's curve, but a zoom scales that too
+            zoom, fits = cv2.estimateAffinePartial2D(
+                seen[0], seen[1], ransacReprojThreshold=AGREE_WIDTHS * size_px[0]
+            )
+            if zoom is not None and fits.sum() > agree.sum():
+                return projection.zoomed(np.vstack([zoom, (0, 0, 1)])), shift
+        return projection.after(move), shift

@@ -6,6 +6,7 @@ line gives one, and a landmark two. Misses are weighed in pixels, where the clic
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -25,6 +26,8 @@ PLAINLY_BETTER = 0.8
 """A richer model must cut the leave-one-out miss to this share."""
 FINE_CLICK, MISCLICK, HOPELESS = 0.0012, 0.01, 0.02
 """Misses, as shares of the picture's width."""
+MOST_ERROR = 0.025
+"""Of the court's length: 0.7 m in basketball. A worse fit is refused."""
 MISCLICK_TIMES_USUAL = 7
 LEAST_SPREAD = 2e-3
 """The least singular value that the equations may have, with both planes scaled to unit size."""
@@ -152,7 +155,7 @@ def _check(points: Floats, names: Sequence[str], size_px: tuple[int, int]) -> No
 
 
 def _placed(projection: Projection, points_m: Floats, courts: Sequence[Court]) -> Projection:
-    """On the court, with its origin at the centre or a corner, that the points suit best."""
+    """On the court that the points suit best, with its origin at the centre or on the lines."""
 
     def unsuited(choice: tuple[Court, Floats]) -> float:
         court, centre_m = choice
@@ -160,13 +163,39 @@ def _placed(projection: Projection, points_m: Floats, courts: Sequence[Court]) -
         marks = np.array(list(court.landmarks().values()))
         on_a_mark = np.nan_to_num(np.abs(own[:, None] - marks)).max(axis=2).min(axis=1) < 0.03
         outside = np.maximum(court.outside_m(np.nan_to_num(own)) - 1, 0)
-        return float(outside.sum() - on_a_mark.sum() + 0.5 * centre_m.any())
+        off_centre = np.count_nonzero(centre_m)  # the middle of a line needs landmarks to show it
+        unlikely = 1e6 * (off_centre == 1 and on_a_mark.mean() < 0.3)
+        return float(outside.sum() - on_a_mark.sum() + 0.5 * bool(off_centre) + unlikely)
 
-    choices = [(c, at) for c in courts for at in (np.zeros(2), *c.outline()[[2, 0, 1, 3]])]
+    choices = [(c, c.outline()[2] * way) for c in courts for way in product((0, 1, -1), repeat=2)]
     if not choices:
         return projection
     court, (x, y) = min(choices, key=unsuited)
-    return replace(projection, court=court, centre_m=(float(x), float(y)))
+    placed = replace(projection, court=court, centre_m=(float(x), float(y)))
+    spans_m = [np.ptp(axis[np.isfinite(axis)]) for axis in points_m.T]
+    if spans_m[1] > 1.5 * court.width_m and spans_m[1] > spans_m[0]:
+        raise UserError(
+            f"The points span {spans_m[1]:.0f} m in y, but the court is {court.width_m:g} m wide. "
+            "Give metres, with x along its length; or use --court none."
+        )
+    return placed
+
+
+def _doubt_m(model: _Model, parameters: Floats, points: Floats, placed: Projection) -> float:
+    """How far most of the court in view would move, were the clicks made again as carelessly."""
+    spare = np.isfinite(points[:, 2:]).sum() - len(parameters)
+    noise = np.sqrt(np.sum(model.misses(parameters, points) ** 2) / max(spare, 1))
+    noise_px = max(noise, FINE_CLICK / 2) * model.size_px[0]
+    k1, rng = np.append(parameters, 0)[8], np.random.default_rng(0)
+    pixels = placed.to_image(placed.shown_m()) if placed.court else points[:, :2]
+    if not len(pixels):
+        return np.inf
+    nudges = np.pad(rng.normal(0, noise_px, (30, len(points), 2)), ((0, 0), (0, 0), (0, 2)))
+    places = np.array(
+        [model.projection(model.linear(points + n, k1)).to_court(pixels) for n in nudges]
+    )
+    moved_m = np.median(np.linalg.norm(places - np.median(places, axis=0), axis=2), axis=0)
+    return float(np.percentile(moved_m, 75))
 
 
 def any_court(points_m: Floats, pitch_size_m: tuple[float, float]) -> list[Court]:
@@ -200,15 +229,29 @@ def survey(
     assert best is not None
     parameters, misses = best
     distances = model.distances(parameters, points)
-    if distances[~wrong].max() > HOPELESS or np.median(distances[~wrong]) > MISCLICK / 2:
+    misses_px = np.minimum(distances, 1) * size_px[0]
+    placed = _placed(model.projection(parameters), good[:, 2:], courts)
+    most_m = MOST_ERROR * (
+        placed.court.length_m if placed.court else max(np.nanmax(np.abs(good[:, 2:])), 28)
+    )
+    unchecked = len(misses) > 0 and np.median(misses[:, 0]) > most_m
+    if (
+        unchecked
+        or distances[~wrong].max() > HOPELESS
+        or np.median(distances[~wrong]) > MISCLICK / 2
+    ):
         worst = int(np.where(wrong, 0, distances).argmax())
         raise UserError(
             f"The points do not agree on one floor; that of {names[worst]} misses most, by "
-            f"{distances[worst] * size_px[0]:.0f} px. Check each point, and add more so that a "
-            "wrong one can be told from the rest."
+            f"{misses_px[worst]:.0f} px. Check each point, and add more: a wide lens, or telling a "
+            "wrong point from the rest, takes eight or more."
+        )
+    if _doubt_m(model, parameters, good, placed) > most_m:
+        raise UserError(
+            "The points are too close together to fix the rest of the court. Add some far away."
         )
     return Survey(
-        _placed(model.projection(parameters), good[:, 2:], courts),
+        placed,
         float(misses[:, 0].mean()) if len(misses) else None,
-        {int(i): float(distances[i] * size_px[0]) for i in np.flatnonzero(wrong)},
+        {int(i): float(misses_px[i]) for i in np.flatnonzero(wrong & (distances > MISCLICK / 2))},
     )

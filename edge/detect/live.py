@@ -64,7 +64,7 @@ class LiveDetector:
             if coarse:
                 self._ground.survey(passes[0])
                 self._shots.judge(frame, people, self._ground.area_px)
-            if not self._shots.showing_play:
+            if not (self._shots.showing_play or court.fixed):
                 return Detections(NOBODY, [frame.picture.whole])
             people = self._ground.weigh(frame, people)
         if projection:

@@ -41,10 +41,9 @@ class Site:
         self._cameras: dict[str, _Camera] = {}
         self._clocks = Clocks(config.wait)
         self._seq = 0
-        self._latest_s = -math.inf
-
-    def _reads_files(self) -> bool:
-        return any(n in self._infos and self._infos[n].clock == "file" for n in self._cameras)
+        self._latest_s = self._started_s = -math.inf
+        self._on_file = False
+        self._warned: set[str] = set()
 
     def hear(self, entry: Entry, now_s: float) -> None:
         """`now_s` is on any steady clock."""
@@ -65,6 +64,9 @@ class Site:
     def _describe(self, name: str) -> None:
         if info := self._infos.get(name):
             self._fusion.describe(name, info.team_colours, info.view or ())
+            others = (self._infos[n] for n in self._cameras if n != name and n in self._infos)
+            if info.view and any(o.view and o.court_centre != info.court_centre for o in others):
+                self._warn("The cameras' calibrations have different origins. Give them all one.")
 
     def _drop(self, name: str) -> None:
         self._cameras.pop(name, None)
@@ -75,7 +77,7 @@ class Site:
     def _hear_sightings(self, name: str, message: Sightings, now_s: float) -> None:
         if name not in self._cameras and not self._admit(name, message.t, now_s):
             return
-        camera, on_file = self._cameras[name], self._reads_files()
+        camera, on_file = self._cameras[name], self._on_file
         camera.heard_s = now_s
         if on_file:  # files are read at any speed, and their own time rules
             time_s = message.t - self._clocks.jumped_s
@@ -90,27 +92,44 @@ class Site:
         self._aligner.add(name, stamp, from_messages(message.observations))
 
     def _admit(self, name: str, t: float, now_s: float) -> bool:
+        on_file = name in self._infos and self._infos[name].clock == "file"
+        alone = all(now_s - camera.heard_s > STALLED_S for camera in self._cameras.values())
+        if not re.match(NAME_PATTERN, name):
+            return False
+        if on_file and not (self._on_file or alone):
+            self._warn(f"{name} is ignored: its times are a file's. Run it with --realtime.")
+            return False
+        restarted = alone and (on_file or t - self._clocks.jumped_s < self._latest_s - STALLED_S)
+        if on_file != self._on_file or restarted:
+            self._start_again(t, on_file, now_s)
         for gone in [n for n, c in self._cameras.items() if now_s - c.heard_s > GONE_S]:
             self._drop(gone)
-        if not re.match(NAME_PATTERN, name) or not self._fusion.join(name):
-            if len(self._cameras) == MOST_CAMERAS and self._seq % 1000 == 0:
-                log.warning("Over %d cameras are publishing; the rest are ignored.", MOST_CAMERAS)
+        if not self._fusion.join(name):
+            self._warn(f"Over {MOST_CAMERAS} cameras are publishing, and the rest are ignored.")
             return False
-        alone = all(now_s - camera.heard_s > STALLED_S for camera in self._cameras.values())
-        if (
-            alone and t - self._clocks.jumped_s < self._latest_s - STALLED_S
-        ):  # as when files restart
-            self._clocks.jumped_s = t - self._latest_s - STALLED_S
-            for other in list(self._cameras):
-                self._drop(other)
         self._cameras[name] = _Camera(now_s)
         self._describe(name)
         return True
 
+    def _start_again(self, t: float, on_file: bool, now_s: float) -> None:
+        """On another clock. The tracker's own goes on from where it was."""
+        for name in list(self._cameras):
+            self._drop(name)
+        if self._seq:
+            self._clocks.jumped_s = t - self._latest_s - 2 * STALLED_S
+        self._aligner, self._on_file, self._started_s = Aligner(self._config.wait), on_file, now_s
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warned and len(self._warned) < MOST_INFOS:
+            self._warned.add(text)
+            log.warning("%s", text)
+
     def release(self, now_s: float) -> list[Tracks]:
         """Publishes every tick that is ready. Give infinity when there is no more to come."""
         self._outlet.report_health(self._aligner.late, None)
-        if self._reads_files():
+        if self._on_file:
+            if now_s - self._started_s < STALLED_S:  # runs started together do not start at once
+                return []
             reading = [c.latest_s for c in self._cameras.values() if now_s - c.heard_s < STALLED_S]
             now_s = min(reading, default=math.inf)
         return [self._publish(tick) for tick in iter(lambda: self._aligner.take(now_s), None)]
@@ -141,7 +160,7 @@ class Site:
             self._report(Fault(name, "clock", ahead_s), message)
         while self._fusion.faults:
             self._report(self._fusion.faults.pop(), message)
-        outlet.health.count(None if self._reads_files() else tick.arrived_s)
+        outlet.health.count(None if self._on_file else tick.arrived_s)
         return message
 
     def _announce(self) -> None:
@@ -156,7 +175,7 @@ class Site:
                 placed.court if placed else "none",
                 placed.court_size if placed else None,
                 dict(self._fusion.colours),
-                "file" if self._reads_files() else "unix",
+                "file" if self._on_file else "unix",
                 self._config.encoding,
                 names,
                 placed.court_centre if placed else None,
@@ -173,7 +192,7 @@ class Site:
         cure = (
             "Check its time service and its network"
             if fault.what == "clock"
-            else "Calibrate it again, the same way round"
+            else "Calibrate it again the same way round, and check its clock"
         )
         log.warning(
             "%s's %s disagrees with the others'%s. %s.", fault.camera, fault.what, amount, cure

@@ -4,6 +4,7 @@ The fastest camera leads: each of its frames is a tick. Every other camera's fra
 nearest to its capture time. A tick waits for a camera only as long as that one usually takes.
 """
 
+import statistics
 from collections import deque
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
@@ -88,11 +89,13 @@ class Aligner(Generic[Content]):
         heard = {name: c for name, c in self._cameras.items() if not c.is_silent(now_s)}
         if not heard:
             return None
-        fastest = min(heard, key=lambda name: (round(heard[name].interval_s, 3), name))
+        usual_s = statistics.median_low(camera.delay_s for camera in heard.values())
+        prompt = [n for n, c in heard.items() if c.delay_s <= usual_s + self._most_wait_s]
+        fastest = min(prompt, key=lambda name: (round(heard[name].interval_s, 3), name))
         starting = self._ticked_s == -float("inf")
         if (
             starting
-            or self._leader not in heard
+            or self._leader not in prompt
             or heard[fastest].interval_s < FASTER * heard[self._leader].interval_s
         ):
             self._leader = fastest
@@ -104,11 +107,13 @@ class Aligner(Generic[Content]):
         stamp = leader.waiting[0][0]
         until_s = stamp.time_s + min(leader.interval_s, UNKNOWN_INTERVAL_S / 4) / 2
         awaited = [
-            c.delay_s for c in heard.values() if c.last and c.last.time_s + c.interval_s < until_s
+            c.delay_s
+            for c in map(heard.__getitem__, prompt)
+            if c.last and c.last.time_s + c.interval_s < until_s
         ]
         if starting or awaited:
-            usual_s = until_s + max(awaited, default=0) + GRACE_S - stamp.arrived_s
-            if now_s - stamp.arrived_s < (self._wait_s if starting else min(usual_s, self._wait_s)):
+            due_s = until_s + max(awaited, default=0) + GRACE_S - stamp.arrived_s
+            if now_s - stamp.arrived_s < (self._wait_s if starting else min(due_s, self._wait_s)):
                 return None
         waited_s = min(now_s - stamp.arrived_s, self._most_wait_s)
         stretched_s = waited_s + STRETCH * min(leader.interval_s, 0.2)

@@ -33,7 +33,9 @@ def pack(message: Tracks) -> bytes:
     parts = [HEADER.pack(VERSION, extras, message.seq, message.frame, message.t, len(tracks))]
     for track in tracks:
         state = TEAMS.index(track.team) | PREDICTED * track.predicted
-        parts.append(PERSON.pack(track.id, *track.box or NO_BOX, round(track.score * 100), state))
+        parts.append(
+            PERSON.pack(track.id, *track.box or NO_BOX, round((track.score or 0) * 100), state)
+        )
         pairs = [track.velocity_px] * bool(extras & VELOCITY_PX) + (track.keypoints or [])
         parts += [PAIR.pack(*(pair or ABSENT)) for pair in pairs]
     for bit in IN_METRES:

@@ -40,11 +40,11 @@ class Message(msgspec.Struct, omit_defaults=True):
 class Track(Message, kw_only=True):
     """One person. `box` is left, top, width and height in source pixels; `xy` is in metres."""
 
-    id: Serial
+    id: Annotated[int, Meta(ge=0, lt=2**32)]
     box: tuple[int, int, Serial, Serial] | None = None
     xy: tuple[Metres, Metres] | None = None
     team: Team | None = None
-    score: Share
+    score: Share | None = None
     predicted: bool = False
     velocity: tuple[Metres, Metres] | None = None
     velocity_px: tuple[int, int] | None = None
@@ -106,7 +106,7 @@ class Info(Message):
     court_size: tuple[float, float] | None
     team_colours: dict[Team, Annotated[str, Meta(pattern="^#[0-9a-f]{6}$")]]
     clock: Literal["unix", "file"]
-    encoding: Literal["json", "binary"]
+    encoding: Literal["json", "binary"] | None = None
     cameras: list[str] | None = None
     court_centre: tuple[Metres, Metres] | None = None
     view: Annotated[list[tuple[Metres, Metres]], Meta(max_length=100)] | None = None

@@ -137,6 +137,11 @@ class Publisher:
             if self._config.observations and frame.time_s - self._viewed_s >= VIEW_EVERY_S:
                 hull_m = projection.view_m().astype(float).round(1)
                 self._view, self._viewed_s = [(x, y) for x, y in hull_m.tolist()], frame.time_s
+        elif self._config.observations and self._view is None and frame.time_s > VIEW_EVERY_S:
+            self._view = []
+            log.warning(
+                "%s has no metres, and so nothing to fuse. Calibrate it.", self._config.name
+            )
         court = self._court
         self._outlet.announce(
             Info(

@@ -41,6 +41,7 @@ class _Sink:
 
     def _next_file(self) -> BinaryIO:
         """Numbered, since a box's clock can go back."""
+        self._path.mkdir(exist_ok=True)
         files = self._own_files()
         used = sum(path.stat().st_size for _, path in files)
         for _, oldest in files:
@@ -48,6 +49,7 @@ class _Sink:
                 break
             used -= oldest.stat().st_size
             oldest.unlink()
+        self._check_room()
         number, stamp = (
             files[-1][0] + 1 if files else 1,
             time.strftime("%Y%m%dT%H%M%SZ", time.gmtime()),
@@ -58,6 +60,7 @@ class _Sink:
         return file
 
     def _appending(self) -> BinaryIO:
+        self._check_room()
         file = self._path.open("ab", 0)
         if self._path.is_file() and self._path.stat().st_size:
             with self._path.open("rb") as earlier:
@@ -73,7 +76,6 @@ class _Sink:
             if full or time.monotonic() - self._opened_s > ROTATE_S:
                 self.close()
         if not self._file:
-            self._check_room()
             self._file = self._next_file() if self._rotates else self._appending()
             self._opened_s, line = time.monotonic(), opening + line
         while line:
@@ -85,7 +87,9 @@ class _Sink:
             raise OSError(errno.ENOSPC, "the disk is full")
 
     def sync(self) -> None:
-        if self._file and (self._rotates or self._path.is_file()):
+        if self._file and not os.fstat(self._file.fileno()).st_nlink:
+            self.close()  # someone has deleted it, so start another
+        elif self._file and (self._rotates or self._path.is_file()):
             os.fsync(self._file.fileno())
             self._check_room()
 

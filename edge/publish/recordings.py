@@ -72,9 +72,8 @@ def one_name(paths: Iterable[Path], name: str | None) -> list[Path]:
         firsts = {n: next(read([Part(files[-1])], ["info"]), None) for n, files in groups.items()}
         if len(fused := [n for n, info in firsts.items() if info and info.message.cameras]) == 1:
             return groups[fused[0]]
-    raise UserError(
-        f"The recordings are of {', '.join(filter(None, groups))}. Choose one with --camera."
-    )
+    names = ", ".join(n or "an unnamed one" for n in groups)
+    raise UserError(f"The recordings are of {names}. Choose one with --camera.")
 
 
 def lines(part: Part) -> Iterator[tuple[int, bytes]]:
@@ -102,11 +101,12 @@ def read(
 ) -> Iterator[Entry]:
     """Damaged lines, such as a last one torn by a power cut, are skipped."""
     for part in parts:
-        good = damaged = 0
+        good, damaged, cause = 0, 0, ""
         for _, line in lines(part):
             try:
                 entry = decode_line(line, kinds)
-            except UNREADABLE:
+            except UNREADABLE as error:
+                cause = cause or str(error)[:100]
                 damaged += line.endswith(b"\n") and not line.isspace()
                 if damaged > GIVE_UP_LINES and not good:
                     break
@@ -115,6 +115,8 @@ def read(
             if entry and name in (None, entry.name):
                 yield entry
         if damaged and not good and len(parts) == 1:
-            raise UserError(f"{part.path} is not a recording. Give a file made by --record.")
+            raise UserError(
+                f"{part.path} is not a recording ({cause}). Give a file made by --record."
+            )
         if damaged:
-            log.warning("Skipped %d damaged lines of %s.", damaged, part.path)
+            log.warning("Skipped %d damaged lines of %s (%s).", damaged, part.path, cause)

@@ -62,7 +62,7 @@ class Board:
             for track in sorted(
                 state.latest.tracks, key=lambda track: (track.team or "z", track.id)
             ):
-                score = "predicted" if track.predicted else f"{track.score:.2f}"
+                score = "predicted" if track.predicted else f"{track.score or 0:.2f}"
                 x, y = (f"{metres:6.2f}" for metres in track.xy) if track.xy else ("", "")
                 table.add_row(str(track.id), track.team or "", x, y, _foot_px(track), score)
             parts.append(table)

@@ -28,17 +28,18 @@ class FixedTracker:
     def __init__(self, forget_after_s: float, shirts: Shirts | None) -> None:
         self._floor, self._shirts = FloorTracker(forget_after_s), shirts
         self._shapes: dict[int, Floats] = {}  # each id's box, from its place in the picture
-        self._in_metres = False
+        self._in_metres = self._cut = False
         self._time_s = 0.0
 
     def predict(self, frame: Frame, motion: Motion) -> Expected:
+        self._cut = motion.cut
         return Expected(NOBODY.boxes_px, NOBODY.scores > 0)
 
     def update(self, frame: Frame, detections: Detections, court: CourtView) -> TrackSet:
         projection, people = court.projection or _assumed(frame.size_px), detections.people
         ended = []
-        if self._in_metres != (court.projection is not None):  # no place carries over
-            self._in_metres, ended = not self._in_metres, self.end_all()
+        if self._cut or self._in_metres != (court.projection is not None):  # no place carries over
+            self._in_metres, ended = court.projection is not None, self.end_all()
         seen = observe(people, np.zeros(len(people), int), projection)
         people, seen = people[kept := on_pitch(seen, projection)], seen[kept]
         if self._shirts:
@@ -61,6 +62,7 @@ class FixedTracker:
             predicted=found.observed[rows] < 0,
             teams=[found.teams[row] for row in rows],
             ended=ended + found.ended,
+            cut=self._cut,
             revised=found.revised,
             team_colours=self._shirts.colours if self._shirts else {},
             court=court,

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 AGILITY = 4.0
 """Lower smooths more; higher follows a cut sooner."""
-TAKE_OFF_S, TAKE_OFF_M, SWERVE_M_S = 0.15, 0.22, 1.5
+TAKE_OFF_S, TAKE_OFF_M, SWERVE_M_S = 0.15, 0.26, 1.5
 """Feet that rise this far in this time, beyond any change of pace, have left the floor."""
 GROUNDED_M, HIGHEST_JUMP_M = 0.12, 1.3
 IN_AIR_VARIANCE, MOMENTUM_S = 100.0, 0.4

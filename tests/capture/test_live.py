@@ -3,9 +3,10 @@
 import importlib
 import itertools
 import socket
+import ssl
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from unittest import mock
 
 import cv2
@@ -18,7 +19,7 @@ from edge.capture.opening import open_source
 from edge.config import Config
 from edge.errors import UserError
 from edge.picture import Picture
-from tests.support import require, stream_server, write_video
+from tests.support import certificate_in, require, stream_server, write_video
 from tools import streams
 
 RED = np.full((120, 160, 3), (230, 20, 20), np.uint8)
@@ -47,7 +48,7 @@ def assert_red(frame):
 @pytest.mark.parametrize("kind", streams.KINDS)
 def test_every_kind_of_stream_arrives_red_and_at_its_own_pace(kind, red_video, tmp_path):
     with stream_server(kind, red_video, tmp_path) as stream:
-        frames = take(open_source(stream.url), 25)
+        frames = take(open_source(stream.url), 50)[-15:]  # after what the server had queued
     assert_red(frames[-1])
     assert np.median(np.diff([frame.time_s for frame in frames])) == pytest.approx(0.05, abs=0.02)
 
@@ -69,7 +70,7 @@ def test_a_server_that_accepts_and_stays_silent_is_tried_again(scheme, monkeypat
 
 def test_stamps_that_start_late_wrap_or_jump_give_one_steady_timeline():
     def shots():
-        for stamp in [95440.0, 95440.05, 0.01, 0.06, 7000, 7000.05, None, None]:
+        for stamp in [95440.0, 95440.05, 0.01, 0.06, 7000, 6998.2, 6998.25, None]:
             time.sleep(0.05)
             yield Picture.from_rgb(RED), stamp
 
@@ -164,3 +165,40 @@ def test_a_jetsons_video_is_read_past_its_drivers_chatter(red_video, tmp_path, m
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     assert_red(take(open_source("jetson:1"), 3)[-1])
     assert "nvarguscamerasrc sensor-id=1" in (tmp_path / "asked").read_text()
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rtsp://127.0.0.1:9/s?password=Top@M4RK",
+        "rtsp://me:M4RK@127.0.0.1:9/a@b",
+        "http://127.0.0.1:9/M4RK@720p.m3u8",
+    ],
+)
+def test_a_url_whose_login_is_unclear_is_refused_unshown(url):
+    with pytest.raises(UserError, match="%40") as refusal:
+        open_source(url)
+    assert "M4RK" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("scheme", ["rtsps", "rtmps", "https"])
+def test_a_stranger_certificate_is_told_nothing(scheme, tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(*certificate_in(tmp_path))
+    with socket.create_server(("127.0.0.1", 0)) as server, ExitStack() as stack:
+        server.settimeout(5)
+        next(
+            handed_over(
+                open_source(f"{scheme}://me:pw@127.0.0.1:{server.getsockname()[1]}/a/x"),
+                False,
+                1,
+                stack,
+            )
+        )
+        heard = b""
+        with (
+            suppress(ssl.SSLError, ConnectionError),
+            context.wrap_socket(server.accept()[0], True) as client,
+        ):
+            heard = client.recv(99)
+    assert not heard

@@ -16,6 +16,7 @@ from edge.config import Config
 from edge.publish import health
 from edge.session import Session
 from tests.support import (
+    certificate_in,
     courtside,
     listening,
     payloads,
@@ -160,13 +161,7 @@ def test_a_jump_of_the_wall_clock_changes_only_t(tmp_path, monkeypatch, by):
 
 @pytest.mark.parametrize("way", ["file", "environment", "credential"])
 def test_a_client_certificate_and_a_password_from_each_place(mosquitto, tmp_path, monkeypatch, way):
-    port, key, certificate = free_port(), tmp_path / "key.pem", tmp_path / "cert.pem"
-    request = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(
-        [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
-    )
+    port, (certificate, key) = free_port(), certificate_in(tmp_path)
     subprocess.run(["mosquitto_passwd", "-b", "-c", tmp_path / "users", "me", "s3 %41"], check=True)
     (tmp_path / "broker-password").write_text("s3 %41\n")
     options = ["--broker", f"mqtts://me@127.0.0.1:{port}", "--ca-file", certificate]

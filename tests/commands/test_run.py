@@ -230,7 +230,7 @@ def test_a_terminal_gets_a_progress_bar(game_video):
         ("notes.txt", "holds no video"),
         ("junk.mp4", "cannot be read as a video"),
         ("folder", "holds no images"),
-        ("rtsp://me:s3cret@127.0.0.1/x", "not supported"),
+        ("rtps://me:s3cret@127.0.0.1/x", "not a stream"),
         ("game.mp4 --budgte 2", "unrecognized arguments"),
         ("game.mp4 mqtt://me:s3cret@127.0.0.1", "unrecognized arguments"),
         ("game.mp4 --budget 0", "a number from"),

@@ -4,6 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
+from edge import profiles
+from edge.config import Config
 from edge.court.calibration import Calibration
 from edge.court.fixed import FixedCourt
 from edge.court.scenery import Scenery
@@ -11,6 +13,7 @@ from edge.errors import UserError
 from edge.geometry import transform_points
 from edge.motion.stabiliser import Stabiliser
 from edge.picture import Picture
+from edge.projection import Lens
 from edge.simulate.scene import Scene, Setup
 from tests.support import SIZE, frame_of, projection_of
 
@@ -95,3 +98,26 @@ def test_a_damaged_file_opens_or_is_refused(calibration, tmp_path):
         except UserError:
             refused += 1
     assert refused > 150
+
+
+def test_a_zoom_through_a_curved_lens_is_corrected(hall):
+    images, truth = hall
+    bent = projection_of(truth, lens=Lens((640, 360), 734, -0.4))
+    rays = bent.undistort(np.dstack(np.meshgrid(np.arange(1280), np.arange(720))) + 0.5) - 0.5
+    first, later = (
+        cv2.remap(images[i], rays.astype(np.float32), None, cv2.INTER_LINEAR) for i in (0, 5)
+    )
+    zoom = cv2.getRotationMatrix2D((640, 360), 0, 1.08)
+    (view,) = watch(
+        Calibration(bent, 0, Scenery.of(Picture.from_rgb(first))),
+        [cv2.warpAffine(later, zoom, SIZE)],
+    )
+    seen = bent.to_image(PLACES) @ zoom[:, :2].T + zoom[:, 2]
+    assert view.camera_moved and np.abs(view.projection.to_court(seen) - PLACES).max() < 0.2
+
+
+def test_a_calibrated_camera_that_fades_in_is_not_taken_for_a_replay(hall, calibration):
+    pipeline = profiles.build(Config(threads=1), calibration)
+    images = [np.zeros_like(hall[0][0])] * 8 + list(hall[0][:12])
+    *_, last = (pipeline.step(frame_of(image, i + 1, i / 10), 2) for i, image in enumerate(images))
+    assert len(last.ids) > 7 and last.court.fixed

@@ -165,3 +165,24 @@ def test_a_real_fisheye_is_calibrated_from_its_points(tmp_path):
     points = read_points(camera / "court_points.csv")[0]
     found = Calibration.load(output).projection.to_court(points[:, :2])
     assert np.allclose(found, points[:, 2:], atol=0.25)
+
+
+@pytest.mark.parametrize("lines", [(2, 9, 14, 16, 17), (2, 9, 10, 15, 20)])
+def test_five_true_clicks_do_not_pass_for_a_fisheyes_calibration(lines):
+    points, names = read_points(shared("data/gym/cam13/court_points.csv"))
+    with pytest.raises(UserError, match=r"eight or more|too close"):
+        survey(points[np.subtract(lines, 2)], names, (1920, 1080), [FIBA])
+
+
+def test_four_corners_serve_but_four_points_in_a_huddle_do_not():
+    _, truth = view(0)
+    assert fit(clicks(truth, FIBA.outline()[:4] * 0.8)).error_m is None
+    with pytest.raises(UserError, match="too close"):
+        fit(clicks(truth, FIBA.outline()[:4] * 0.08 + (8, 0)))
+
+
+def test_an_origin_on_the_baseline_is_found_and_swapped_axes_are_refused():
+    points = clicks(view(0)[1])
+    assert fit(np.add(points, (0, 0, 14, 0))).projection.centre_m == (14, 0)
+    with pytest.raises(UserError, match="along its length"):
+        fit(points[:, [0, 1, 3, 2]])

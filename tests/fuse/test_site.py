@@ -35,6 +35,7 @@ class Box:
     clock: object = lambda t: 0
     sees: object = lambda xy: xy
     teams: tuple = tuple(TEAMS)
+    kind: str = "unix"
 
 
 def run(boxes, seconds=10):
@@ -42,7 +43,15 @@ def run(boxes, seconds=10):
     rng, letters, sent = np.random.default_rng(0), [], []
     for phase, (name, box) in enumerate(boxes.items()):
         info = Info(
-            1, name, (9, 9), "fiba", (28, 15), {}, "unix", "json", view=FIBA.outline()[:4].tolist()
+            1,
+            name,
+            (9, 9),
+            "fiba",
+            (28, 15),
+            {},
+            box.kind,
+            "json",
+            view=FIBA.outline()[:4].tolist(),
         )
         letters.append((0, Entry(name, "info", info)))
         for frame, t in enumerate(np.arange(phase * 0.007, seconds, 1 / box.fps).tolist(), 1):
@@ -149,3 +158,18 @@ def test_a_wrong_calibration_is_reported_and_adds_nobody(wrong):
     tracks, events = run({"a": Box(), "b": Box(sees=wrong), "c": Box()}, 30)
     assert [(e.type, e.camera) for e in events] == [("calibration-disagrees", "b")]
     assert len(tracks[-1][1].tracks) == 10
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        Box(fps=30, delay=lambda t: 1.5),
+        Box(kind="file", clock=lambda t: -EPOCH, alive=lambda t: 3 < t < 5),
+    ],
+    ids=["fastest but late", "reading a file"],
+)
+def test_one_odd_camera_holds_nobody_up(odd):
+    tracks, _ = run({"a": Box(), "b": Box(fps=10), "odd": odd})
+    tracks = tracks[:240]  # while the others are still running
+    assert longest_pause(tracks) < 0.3 and len(ids_of(tracks)) == 10
+    assert max(now - (m.t - EPOCH) for now, m in tracks) < 0.7

@@ -9,9 +9,13 @@ import pytest
 from edge.body import Joint
 from edge.config import Config
 from edge.detect.network import Network
+from edge.simulate.scene import Setup
 from tests.support import ROOT, courtside, recorded, shared
-from tools.evaluate import evaluate, teams_right
-from tools.score_stills import figures
+from tools import score_courts
+from tools.evaluate import evaluate, sequences, teams_right
+from tools.score_courts import score_on_ground
+from tools.score_fusion import fused, record_gym, record_pitch
+from tools.score_stills import figures, football_live_f1
 from tools.scoring import score
 
 
@@ -94,3 +98,43 @@ def test_the_papers_own_network_gives_sound_skeletons(tmp_path):
     assert len(tracks) > 100
     drops = np.diff(joints[:, [Joint.NECK, Joint.LEFT_HIP, Joint.LEFT_ANKLE], 1], axis=1)
     assert (drops[np.isfinite(drops)] > 0).mean() > 0.97
+
+
+def test_courts_are_found_in_unseen_venues():
+    errors = score_courts.still_errors_m(shared("data"))
+    assert np.mean(errors <= 0.4) >= 0.8
+    assert np.mean(errors > 1.5) <= 0.02
+
+
+def test_main_camera_frames_have_metres():
+    assert min(share for _, share in score_courts.shares_placed(shared("data"))) >= 0.9
+
+
+def test_a_simulated_pan_is_placed_within_a_quarter_metre():
+    assert np.nanmedian(score_courts.pan_errors_m(Setup(seed=5), 14, 25)) < 0.25
+
+
+def test_three_gym_cameras_beat_the_best_one(tmp_path):
+    gym = shared("data/gym")
+    _, alone = score_courts.one_camera(gym / "cam13")
+    together = score_on_ground(gym, fused([record_gym(c, tmp_path) for c in sequences(gym)]), 1)
+    assert alone.f1 >= 85
+    assert together.idf1 >= 80
+    assert together.mota >= max(82, alone.mota)
+
+
+@pytest.mark.parametrize(("spoiled", "idf1"), [(False, 92), (True, 85)])
+def test_six_pitch_cameras_are_fused_with_no_false_alarm(tmp_path, caplog, spoiled, idf1):
+    pitch = shared("data/pitch-6cam")
+    messages = fused([record_pitch(camera, tmp_path, spoiled) for camera in sequences(pitch)])
+    assert score_on_ground(pitch, messages, 1.5).idf1 >= idf1
+    assert "disagrees" not in caplog.text
+
+
+def test_small_footballers_are_found():
+    assert football_live_f1(shared("data/stills")) >= 90
+
+
+def test_pedestrians():
+    """One swap moves HOTA by two points, so this floor leaves room for one."""
+    assert evaluate(shared("data/pedestrians"), Config(court="none")).hota >= 61

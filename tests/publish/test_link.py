@@ -11,7 +11,7 @@ from edge.publish import link as link_module
 from edge.publish.address import Address
 from edge.publish.link import Link
 from edge.review.subscriber import Inbox
-from tests.support import listening, payloads, wait_until
+from tests.support import certificate_in, listening, payloads, wait_until
 from tools.mosquitto import free_port
 
 
@@ -79,12 +79,7 @@ def test_a_login_works_and_a_wrong_one_is_reported_without_the_password(mosquitt
 
 @pytest.mark.parametrize("scheme", ["ws", "mqtts", "wss"])
 def test_websockets_and_verified_tls(mosquitto, tmp_path, monkeypatch, scheme):
-    port, key, certificate = free_port(), tmp_path / "key.pem", tmp_path / "cert.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
-    request += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        [*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
-    )
+    port, (certificate, key) = free_port(), certificate_in(tmp_path)
     settings = f"allow_anonymous true\nlistener {port} 127.0.0.1\nsocket_domain ipv4\n"
     settings += "protocol websockets\n" * scheme.startswith("ws")
     settings += f"certfile {certificate}\nkeyfile {key}\n" * (scheme != "ws")

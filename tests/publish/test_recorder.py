@@ -78,3 +78,10 @@ def test_on_a_full_disk_tracking_goes_on_and_says_so(mosquitto, tmp_path):
     assert len(payloads(received, "tracks")) > 20
     assert b"recording-stopped" in b"".join(payloads(received, "events"))
     assert b"not-recording" in payloads(received, "health")[-1]
+
+
+def test_a_lower_quota_makes_room_on_a_full_disk(tmp_path, monkeypatch):
+    record(tmp_path, range(1000))
+    monkeypatch.setattr(module, "RESERVE_BYTES", 2 * shutil.disk_usage(tmp_path).total)
+    record(tmp_path, range(1), quota_gb=0.0001)
+    assert not list(tmp_path.iterdir())

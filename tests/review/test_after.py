@@ -138,12 +138,14 @@ def test_a_wrong_names_file_is_refused_with_the_cause(two_sessions, tmp_path, te
         game_of(two_sessions, tmp_path / "n.csv")
 
 
-@pytest.mark.parametrize("by", [3600, -3600])
+@pytest.mark.parametrize("by", [120, -3600])
 def test_a_jump_of_the_wall_clock_changes_no_speed(tmp_path, by):
     before, after = (list(session(laps(20), start_t=START_T + shift)) for shift in (0, by))
     game = game_of(write(tmp_path / "r", before[:250], after[250:]))
     assert distances(game) == pytest.approx([50] * 6, rel=0.03)
     assert figures.effort(game.players, game.court).top_m_s < 2.7
+    assert game.timeline.duration_s == pytest.approx(20, abs=0.1)
+    assert len(shelf.games([tmp_path / "r"], None)) == 1
 
 
 def test_a_damaged_recording_opens_or_is_refused(tmp_path):
@@ -241,3 +243,17 @@ def test_the_page_lists_games_across_rotated_files_and_offers_their_files(browse
         second.get_by_role("link", name="Report").click()
         expect(page.locator("#length")).to_have_text("1:00")
         expect(page.locator("#replay .player")).to_have_count(6)
+
+
+def test_people_who_come_and_go_are_counted_only_while_in_view(tmp_path):
+    places = laps(30)
+    places[100:250, :4] = places[400:500, :2] = np.nan
+    game = game_of(write(tmp_path / "r", session(places)))
+    assert figures.in_view(game, game.players)[[5, 30, 60, 90, 140]].tolist() == [6, 2, 6, 4, 6]
+
+
+def test_two_cameras_in_one_file_are_not_added_together(tmp_path):
+    path = write(tmp_path / "r", session(laps(12), name="n"), session(laps(20), name="s"))
+    with pytest.raises(UserError, match="--camera"):
+        game_of(path)
+    assert [round(game.seconds) for game in shelf.games([path], "s")] == [20]

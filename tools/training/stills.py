@@ -118,7 +118,11 @@ def _floor(row: dict[str, Any], people: list[Person]) -> Floats | None:
     if row.get("sports") is False:
         return np.zeros((0, 2))
     players = np.array([person.box for person in people if person.referee == 0], np.float32)
-    return cv2.convexHull(bottom_centres(players))[:, 0] if len(players) > 2 else None
+    return (
+        cv2.convexHull(bottom_centres(players).astype(np.float32))[:, 0]
+        if len(players) > 2
+        else None
+    )
 
 
 def _sits(joints: Floats) -> bool:

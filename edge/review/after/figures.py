@@ -62,7 +62,8 @@ def in_view(game: Game, players: Iterable[Player]) -> Ints:
     """How many at each step."""
     changes = np.zeros(game.steps + 1, int)
     for player in players:
-        np.add.at(changes, player.stints, (1, -1))
+        changes[player.stints[:, 0]] += 1
+        changes[player.stints[:, 1]] -= 1
     return changes.cumsum()[:-1]
 
 

@@ -5,6 +5,7 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -22,6 +23,7 @@ INDEX_VERSION = 1
 class Stretch(msgspec.Struct):
     """Within one file and one session. Offsets are in bytes."""
 
+    name: str
     session: str
     dated: bool
     info_at: int
@@ -29,6 +31,7 @@ class Stretch(msgspec.Struct):
     end: int
     from_t: float
     to_t: float
+    seconds: float = 0
 
 
 class _Index(msgspec.Struct):
@@ -37,7 +40,7 @@ class _Index(msgspec.Struct):
     opening: bytes
     scanned: int = 0
     stretches: list[Stretch] = []
-    current: tuple[str, bool, int] = ("", False, 0)
+    current: dict[str, tuple[str, bool, int]] = {}  # by name: the session, `dated` and `info_at`
 
 
 class Shelved(msgspec.Struct):
@@ -45,6 +48,17 @@ class Shelved(msgspec.Struct):
     began: float | None  # Unix seconds
     seconds: float
     parts: list[Part]
+
+
+def _goes_on(last: Stretch, new: Stretch) -> bool:
+    """Within a live session, time that goes back is only the clock being set."""
+    gap_s, live = new.from_t - last.to_t, last.dated and new.dated
+    same = last.session == new.session
+    return (
+        last.name == new.name
+        and gap_s < EMPTY_S
+        and ((same and live) or (gap_s >= 0 and (same or live)))
+    )
 
 
 def _scan(path: Path, index: _Index) -> None:
@@ -57,13 +71,22 @@ def _scan(path: Path, index: _Index) -> None:
         with suppress(*UNREADABLE):
             entry = recordings.decode_line(line, ("info", "tracks"))
             if entry and entry.kind == "info":
-                index.current = entry.message.session, entry.message.clock == "unix", at
+                index.current[entry.name] = entry.message.session, entry.message.clock == "unix", at
             elif entry:
                 t, last = entry.message.t, index.stretches[-1] if index.stretches else None
-                if last and last.session == index.current[0] and 0 <= t - last.to_t < EMPTY_S:
+                new = Stretch(
+                    entry.name,
+                    *index.current.get(entry.name, ("", False, at)),
+                    at,
+                    index.scanned,
+                    t,
+                    t,
+                )
+                if last and last.session == new.session and _goes_on(last, new):
+                    last.seconds += max(t - last.to_t, 0)
                     last.end, last.to_t = index.scanned, t
                 else:
-                    index.stretches.append(Stretch(*index.current, at, index.scanned, t, t))
+                    index.stretches.append(new)
 
 
 def _stretches(path: Path) -> list[Stretch]:
@@ -83,32 +106,32 @@ def _stretches(path: Path) -> list[Stretch]:
     return index.stretches
 
 
-def _runs(files: Sequence[Path]) -> Iterator[list[tuple[Path, Stretch]]]:
+def _runs(files: Sequence[Path], camera: str | None) -> Iterator[list[tuple[Path, Stretch]]]:
     run: list[tuple[Path, Stretch]] = []
     for path in files:
         for stretch in _stretches(path):
-            last = run[-1][1] if run else stretch
-            comparable = last.session == stretch.session or (last.dated and stretch.dated)
-            if run and not (comparable and 0 <= stretch.from_t - last.to_t < EMPTY_S):
+            if camera not in (None, stretch.name):
+                continue
+            if run and not _goes_on(run[-1][1], stretch):
                 yield run
                 run = []
             run.append((path, stretch))
     yield from [run] * bool(run)
 
 
-def games(files: Sequence[Path]) -> list[Shelved]:
+def games(files: Sequence[Path], camera: str | None) -> list[Shelved]:
     found = []
-    for run in _runs(files):
-        (path, first), last = run[0], run[-1][1]
+    for run in _runs(files, camera):
+        path, first = run[0]
+        gaps_s = (max(b.from_t - a.to_t, 0) for (_, a), (_, b) in pairwise(run))
+        seconds = sum(stretch.seconds for _, stretch in run) + sum(gaps_s)
         parts = [
             part
             for p, s in run
             for part in (Part(p, s.info_at, min(s.info_at + 1, s.start)), Part(p, s.start, s.end))
         ]
         key = f"g{zlib.crc32(os.fsencode(path.name)):08x}{first.start:x}"
-        found.append(
-            Shelved(key, first.from_t if first.dated else None, last.to_t - first.from_t, parts)
-        )
+        found.append(Shelved(key, first.from_t if first.dated else None, seconds, parts))
     return [game for game in found if game.seconds >= SHORTEST_S]
 
 
@@ -117,7 +140,7 @@ def choose(paths: Sequence[Path], camera: str | None, game: str | None) -> list[
     files = recordings.one_name(paths, camera)
     if game is None:
         return [Part(file) for file in files]
-    shelved = games(files)
+    shelved = games(files, camera)
     for number, candidate in enumerate(shelved, 1):
         if game in (candidate.key, str(number)):
             return candidate.parts

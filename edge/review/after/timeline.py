@@ -9,6 +9,7 @@ from edge.publish.recordings import Entry
 
 LONGEST_GAP_S, BREAK_S = 300.0, 5.0
 """A longer gap, or one between clocks that cannot be compared, is shortened to a break."""
+CLOCK_STEP_S = 20.0
 MOST_SESSIONS = 10_000
 
 
@@ -32,15 +33,16 @@ class Timeline:
         time_s, step_s, session = 0.0, 0.04, 0
         last: Tracks | None = None
         info: Info | None = None
-        fresh, cut, current = True, False, ""
+        fresh, cut, unplugged, current = True, False, False, ""
         for name, kind, message in entries:
             if kind == "info":
                 fresh |= info is not None and message.session != info.session
-                info, current = message, name
+                info = message
                 if self.infos and not fresh:
                     self.infos[-1] = message
             elif kind == "events":
                 cut |= message.type == "cut"
+                unplugged |= message.type == "signal-lost"
             elif kind == "tracks":
                 if name != (current := current or name):
                     raise UserError(
@@ -49,11 +51,15 @@ class Timeline:
                 unix = bool(info and info.clock == "unix")
                 fresh |= last is not None and message.seq <= last.seq
                 gap_s = message.t - last.t if last else 0
-                if last and (gap_s > LONGEST_GAP_S or (fresh and not (unix and gap_s > 0))):
+                # One camera's frames do not stop for long without its saying so.
+                steady = last and unix and not (fresh or unplugged or (info and info.cameras))
+                if last and steady and gap_s > CLOCK_STEP_S and message.frame - last.frame == 1:
+                    gap_s = step_s
+                elif last and (gap_s > LONGEST_GAP_S or (fresh and not (unix and gap_s > 0))):
                     gap_s = BREAK_S
                 elif last and gap_s <= 0:  # the wall clock was set back
                     gap_s = step_s
-                time_s, last = time_s + gap_s, message
+                time_s, last, unplugged = time_s + gap_s, message, False
                 step_s = gap_s if 0 < gap_s < 1 else step_s
                 if fresh:
                     session, fresh, self.name = session + 1, False, name
@@ -66,5 +72,5 @@ class Timeline:
                 yield Moment(time_s, session, message)
         if last is None:
             raise UserError(
-                "The recording holds no tracks. Give one made by run or fuse with --record."
+                "There are no tracks to read. Check --camera, and that --record made this."
             )
