@@ -15,7 +15,7 @@ from typing import NoReturn
 
 import msgspec
 
-from edge import config
+from edge import config, configuring
 from edge.errors import CourtsideError, UserError
 
 BROKER_KEYS = ("broker", "password-file", "ca-file", "cert-file", "key-file")
@@ -156,7 +156,7 @@ def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace
     arguments = _parser().parse_args(argv)
     options = {k: v for k, v in vars(arguments).items() if k in config.SETTINGS and v is not None}
     defaults = DEFAULTS.get(arguments.command, {})
-    return config.load(options, arguments.config, defaults), arguments
+    return configuring.load(options, arguments.config, defaults), arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:

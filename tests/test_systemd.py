@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from edge import cli
-from edge.config import tomllib
+from edge.configuring import tomllib
 from tests.support import ROOT, require
 
 FOLDER = ROOT / "systemd"

@@ -33,7 +33,7 @@ from edge.review.subscriber import Inbox
 from edge.simulate.scene import Scene, Setup
 from edge.values import Frame, Motion
 
-SAMPLE_S, SAMPLE_FRAMES = 2.0, 30
+SAMPLE_S, SAMPLE_FRAMES, SAMPLE_PX = 2.0, (8, 30), 3e7
 BUDGETS = (0.5, 2.0)
 LEAST_FPS = 4
 SYNCED = Path("/run/systemd/timesync")
@@ -52,9 +52,8 @@ def _pictures(config: Config, sample: list[Frame]) -> str:
     with ExitStack() as stack:
         frames = without_waiting(source, stack)
         sample.append(first := next(frames))
-        sample += islice(
-            takewhile(lambda f: f.time_s < first.time_s + SAMPLE_S, frames), SAMPLE_FRAMES
-        )
+        count = int(np.clip(SAMPLE_PX / np.prod(first.size_px), *SAMPLE_FRAMES))
+        sample += islice(takewhile(lambda f: f.time_s < first.time_s + SAMPLE_S, frames), count)
     last = sample[-1]
     if all(faults := [frame.picture and picture_fault(frame.picture) for frame in sample]):
         raise CourtsideError(

@@ -49,7 +49,8 @@ def main(config: Config, arguments: argparse.Namespace) -> None:
             if kind == "tracks":
                 gap_s, last_t = message.t - (message.t if last_t is None else last_t), message.t
                 due_s += min(max(gap_s, 0), BREAK_S) / arguments.speed
-                time.sleep(max(due_s - time.monotonic(), 0))
+                if (early_s := due_s - time.monotonic()) > 0:
+                    time.sleep(early_s)
                 frames += 1
             elif kind == "info":
                 message.encoding = config.encoding

@@ -62,15 +62,9 @@ class Fusion:
         witness, colours = self._witnesses[name], colours if {"a", "b"} <= colours.keys() else {}
         witness.view_m = np.array(view_m, np.float32)
         witness.hear_colours(colours, self.colours)
-        first = next((w for w in self._witnesses.values() if w.colours), None)
-        if first is witness:
-            self.colours = dict(
-                zip(
-                    ("b", "a") if witness.swapped else ("a", "b"),
-                    (colours["a"], colours["b"]),
-                    strict=True,
-                )
-            )
+        if shirts := [w.site_shirts() for w in self._witnesses.values() if w.colours]:
+            a, b = (f"#{rgb.tobytes().hex()}" for rgb in np.median(shirts, axis=0).astype(np.uint8))
+            self.colours = {"a": a, "b": b}
 
     def step(self, tick: Tick[Observations]) -> FloorTracks:
         self._time_s = tick.time_s

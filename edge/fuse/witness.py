@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from edge.arrays import Bools, Floats
-from edge.values import Observations, Team
+from edge.values import CLASSES, Observations, Team
 
 SWAPPED = [1, 0, 3, 2, 4]
 SWAP_EVIDENCE, MOST_TEAM_EVIDENCE = 3.0, 30.0
@@ -22,12 +22,8 @@ LAG_LEASH = 0.1
 """Keeps the estimate of a clock's error near 0 while people stand still."""
 
 
-def _contrast(colours: Mapping[Team, str]) -> Floats:
-    a, b = (
-        np.array(list(bytes.fromhex(colours.get(team, "#000000")[1:])), float)
-        for team in ("a", "b")
-    )
-    return a - b
+def _shirts(colours: Mapping[Team, str]) -> Floats:
+    return np.array([list(bytes.fromhex(colours[team][1:])) for team in CLASSES[:2]], float)
 
 
 class Witness:
@@ -46,8 +42,12 @@ class Witness:
     def hear_colours(self, colours: Mapping[Team, str], site: Mapping[Team, str]) -> None:
         """A first guess at whether its team a is the site's, for cameras that share no view."""
         if colours and site and not self.colours:
-            self.swapped, self._team_evidence = bool(_contrast(colours) @ _contrast(site) < 0), 0
+            own, theirs = (np.subtract(*_shirts(each)) for each in (colours, site))
+            self.swapped, self._team_evidence = bool(own @ theirs < 0), 0
         self.colours = colours
+
+    def site_shirts(self) -> Floats:
+        return _shirts(self.colours)[:: -1 if self.swapped else 1]
 
     def in_site_teams(self, seen: Observations) -> Observations:
         return replace(seen, classes=seen.classes[:, SWAPPED]) if self.swapped else seen

@@ -21,6 +21,8 @@ AGILITY = 4.0
 TAKE_OFF_S, TAKE_OFF_M, SWERVE_M_S = 0.15, 0.26, 1.5
 """Feet that rise this far in this time, beyond any change of pace, have left the floor."""
 GROUNDED_M, HIGHEST_JUMP_M = 0.12, 1.3
+SLIP_S = 0.25
+"""Feet higher than any jump are a slip of the box, unless they stay there this long."""
 IN_AIR_VARIANCE, MOMENTUM_S = 100.0, 0.4
 LONGEST_JUMP_S = 0.9
 LIKELY_STATURE_M = (1.05, 2.6)
@@ -127,7 +129,8 @@ class Locator:
         lift_m = ((feet.positions_m - run_up[:, :2]) * away).sum(axis=1) / reach_m
         least_m = np.where(before_s > 0, GROUNDED_M, TAKE_OFF_M + SWERVE_M_S * age_s / reach_m)
         airborne_s = (before_s + elapsed_s) * ((lift_m > least_m) & (rows >= 0))
-        in_air = (airborne_s > 0) & (airborne_s < LONGEST_JUMP_S) & (lift_m < HIGHEST_JUMP_M)
+        longest_s = np.where(lift_m < HIGHEST_JUMP_M, LONGEST_JUMP_S, SLIP_S)
+        in_air = (airborne_s > 0) & (airborne_s < longest_s)
         if not in_air.any():
             return airborne_s, feet.covariances
         along = (away[:, :, None] * away[:, None]) * in_air[:, None, None]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats
-from edge.geometry import sizes
+from edge.geometry import bottom_centres, sizes
 from edge.picture import Picture, yuv_to_rgb
 from edge.projection import Projection
 from edge.track.keepers import Ends
@@ -23,6 +23,9 @@ SHIRT = np.mgrid[0.33:0.67:7j, 0.2:0.47:7j].reshape(2, -1)
 MODEL_SAMPLES = 300
 UNLIKE = 0.03
 """The least intersection, and that of a class with no model yet."""
+BARE_FLOOR = 0.7
+LIKE_A_TEAM = 0.45
+"""A shirt that shares this much with a team's is no example of a keeper's or a referee's."""
 SMOOTHING = np.array([[0.15, 0.7, 0.15]])
 
 
@@ -75,6 +78,12 @@ class Shirts:
         elapsed_s = min(frame.time_s - self._learned_s, 2 * LEARN_EVERY_S)
         self._learned_s = frame.time_s
         worn = describe(frame.picture, people)[0][:, KIT] / KIT_SPREAD
+        # Where someone stood in the first frame, there is for a moment a blob of bare floor.
+        assert frame.picture
+        x, y = (bottom_centres(people.boxes_px) + sizes(people.boxes_px) * (0, 0.1)).T[:, :, None]
+        floor = frame.picture.yuv_at(x, y)[:, 0] / KIT_SPREAD[:3]
+        dressed = np.linalg.norm(worn[:, :3] - floor, axis=1) > BARE_FLOOR
+        worn, seen, positions_m = worn[dressed], seen[dressed], positions_m[dressed]
         self._kits.learn(worn[:MOST_CANDIDATES], elapsed_s)
         self.colours = shirt_colours(self._kits.trusted, self.colours)
         if self._kits.trusted is None:
@@ -86,7 +95,9 @@ class Shirts:
         )
         keepers = self._ends.keepers(positions_m, labels, projection)
         labels = np.where((labels == REFEREE) & (keepers >= 0), keepers, labels)
-        like_a_team = np.minimum(seen[:, None], self._models[:2]).sum(axis=2).max(axis=1) > 0.45
+        like_a_team = (
+            np.minimum(seen[:, None], self._models[:2]).sum(axis=2).max(axis=1) > LIKE_A_TEAM
+        )
         for label in np.unique(labels):
             own = seen[(labels == label) & ((label < 2) | ~like_a_team)]
             self._samples[label] = np.minimum(self._samples[label] + len(own), MODEL_SAMPLES)

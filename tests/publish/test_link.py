@@ -136,3 +136,16 @@ def test_the_embedded_broker_outlasts_a_slow_subscribers_backlog():
     closing.join()
     inbox.close()
     assert kinds == ["tracks"] * 2500 + ["status"]
+
+
+def test_a_live_link_that_is_refused_says_so_once_and_carries_on(mosquitto, caplog):
+    with mosquitto("allow_anonymous false") as broker:
+        link, started = connect(broker.url, live=True), time.monotonic()
+        for _ in range(5000):
+            link.send("tracks", b"x")
+            link.send("events", b"x")
+        assert time.monotonic() - started < 2
+        assert link.dropped == 10_000 - link_module.MOST_UNACKNOWLEDGED
+        time.sleep(1.5)
+        link.close(finished=True)
+    assert caplog.text.count("Not authorized") == 1

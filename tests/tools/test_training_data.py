@@ -2,10 +2,15 @@ import numpy as np
 import pytest
 
 from edge.body import Joint
+from edge.brush import fill
 from edge.detect.network import Map, Maps
 from edge.detect.people import find_people
 from edge.detect.windows import Window
+from edge.geometry import transform_points
+from edge.layouts import FIBA
 from tests.support import shared
+from tools.training.court.floors import make_floor
+from tools.training.court.views import Props, make_view
 from tools.training.crops import Source, make_crop
 from tools.training.stills import Person, Still, load
 from tools.training.targets import Regions, draw_targets
@@ -66,3 +71,15 @@ def test_the_train_split_shares_no_match_with_eval():
     )
     assert held_out
     assert train.isdisjoint(held_out)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_made_up_view_comes_with_its_own_homography(seed):
+    rng, grey = np.random.default_rng(seed), np.full((90, 160, 3), 128, np.uint8)
+    floor = make_floor(FIBA, [grey], rng)
+    floor.image[:] = 0
+    fill(floor.image, transform_points(floor.court_to_image, FIBA.outline() / 2), (255, 0, 0))
+    image, to_image = make_view(floor, Props([grey], [grey], [np.zeros((9, 4, 4), np.uint8)]), rng)
+    rows, columns = np.nonzero((image[..., 0] > 200) & (image[..., 1] < 40))
+    red_m = transform_points(np.linalg.inv(to_image), np.column_stack([columns, rows]) + 0.5)
+    assert len(red_m) > 100 and np.percentile(FIBA.outside_m(red_m * 2), 95) < 0.2

@@ -1,10 +1,10 @@
 """Files for analysts' tools. Kinexon's and Metrica's hold the report's smoothed paths."""
 
-import csv
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
+import msgspec
 import numpy as np
 
 from edge.arrays import Floats
@@ -19,34 +19,38 @@ KINEXON_HZ, METRICA_HZ = 10, 25
 CHUNK_STEPS = 500
 MOST_METRICA_PLAYERS = 100
 """In each team, since each is a column on every row."""
+NO_XY, NO_BOX = (None,) * 2, (None,) * 4
 CSV_HEADER = "session,frame,t,id,player,name,team,x_m,y_m,left,top,width,height,score,predicted"
 
 
-def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts as a formula does."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def _as_text(name: str) -> str:
+    """Quoted. A spreadsheet would run a cell that starts as a formula does."""
+    inert = f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
+    return '"{}"'.format(inert.replace('"', '""')) if name else ""
 
 
 def write_csv(file: TextIO, game: Game, moments: Iterable[Moment]) -> None:
     """Every track of every frame as it was published, with the player that it turned out to be."""
-    who = {key: (p.number, as_text(p.name or ""), p.team) for p in game.players for key in p.tracks}
+    who = {
+        key: f"{key[1]},{player.number},{_as_text(player.name or '')},{player.team or ''},".encode()
+        for player in game.players
+        for key in player.tracks
+    }
     file.write(f"{CSV_HEADER}\r\n")
-    csv.writer(file).writerows(
-        (
-            session,
-            message.frame,
-            message.t,
-            track.id,
-            *who[session, track.id],
-            *(track.xy or ("", "")),
-            *(track.box or ("",) * 4),
-            track.score,
-            int(track.predicted),
+    for _, session, message in moments:
+        start = f"{session},{message.frame},{message.t},".encode()
+        # JSON's numbers are CSV's too, and msgspec writes them far faster than Python does.
+        numbers = [
+            (*(t.xy or NO_XY), *(t.box or NO_BOX), t.score, int(t.predicted))
+            for t in message.tracks
+        ]
+        cells = msgspec.json.encode(numbers)[2:-2].replace(b"null", b"").split(b"],[")
+        rows = (
+            start + who[key] + own + b"\r\n"
+            for track, own in zip(message.tracks, cells, strict=False)
+            if (key := (session, track.id)) in who  # it may have grown since it was first read
         )
-        for _, session, message in moments
-        for track in message.tracks
-        if (session, track.id) in who  # the recording may have grown since it was first read
-    )
+        file.write(b"".join(rows).decode())
 
 
 def _resampled(
