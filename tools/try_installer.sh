@@ -68,10 +68,11 @@ stage_booted() {
     soon hears hall
     soon systemctl --quiet is-active courtside-fuse
     for page in "8080/?token=$(<$state/web-token)" "8081/?token=$(<$state-fuse/web-token)"; do
-        python3 -c 'import sys, urllib.request as r
-r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1])' "http://127.0.0.1:$page"
+        # The camera's service ends with its clip, and starts again.
+        soon python3 -c 'import sys, urllib.request as r
+r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1])' "http://127.0.0.1:$page" 2>/dev/null
     done
-    grep -q hall/tracks $state/recordings/hall.*
+    soon grep -qs hall/tracks -r $state/recordings
     ok "at boot both units start; tracks are published and recorded, and both pages open"
 
     soon grep -qs fused/tracks -r $state-fuse/recordings
