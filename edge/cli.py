@@ -162,6 +162,8 @@ def parse(argv: Sequence[str] | None) -> tuple[config.Config, argparse.Namespace
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are tiny, and BLAS would keep a pool of threads spinning past --threads.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # OpenCV would complain of a missing camera at every retry.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     # JetPack comes with Python 3.10, so its users can do nothing about this.
     warnings.filterwarnings("ignore", "ai-edge-litert support for Python 3.10")
     logging.getLogger().addHandler(_Notes())

@@ -21,7 +21,6 @@ RAW_PIXELS_A_SECOND = 640 * 480 * 30
 
 def _v4l2(device: str, size: Size, fps: float) -> Shots:
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(round(READ_S)))
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     capture = cv2.VideoCapture(device, cv2.CAP_V4L2)
     try:
         if not capture.isOpened():

@@ -13,7 +13,7 @@ SWAP_EVIDENCE, MOST_TEAM_EVIDENCE = 3.0, 30.0
 INSIDE_M = 1.5
 """Nearer the edge of a camera's view than this, it need not see someone."""
 CHECK_SAMPLES = 400
-LEAST_AGREEING, MOST_OFFSET_M, MOST_LAG_S = 0.3, 1.2, 0.25
+LEAST_AGREEING, MOST_OFFSET_M, MOST_LAG_S = 0.3, 1.45, 0.25
 """Beyond any of these a camera is reported: the share of people whom others see too, and its
 steady error in place and in time."""
 CLOSE_M = 1.2
