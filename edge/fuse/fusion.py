@@ -75,12 +75,7 @@ class Fusion:
         views = [self._prepared(name, *tick.views[name], tick.time_s) for name in names]
         seen = Observations.joined([Observations.none(MOST_CAMERAS), *views])
         source = np.repeat(np.arange(len(names)), [len(view) for view in views]).astype(int)
-        known = self._tracker.known
-        owners = [
-            _owners(view, known.camera_ids, self._witnesses[n].column)
-            for n, view in zip(names, views, strict=True)
-        ]
-        groups = group(views, owners) if views else source
+        groups = group(views) if views else source
         trusted = source < sum(name not in self._strays for name in names)
         found = self._tracker.update(
             fuse(seen[trusted], groups[trusted]), tick.time_s, tick.slowest_interval_s
@@ -135,13 +130,6 @@ class Fusion:
             # It would add a double of everyone, so it is left out if two others still agree.
             if np.isnan(by) and sum(v[-1] == "" for v in self._verdicts.values()) >= 2:
                 self._strays.add(name)
-
-
-def _owners(seen: Observations, known_ids: Ints, column: int) -> Ints:
-    owner_of = {
-        camera_id: row for row, camera_id in enumerate(known_ids[:, column].tolist()) if camera_id
-    }
-    return np.array([owner_of.get(i, -1) for i in seen.camera_ids[:, column].tolist()], int)
 
 
 def _mean_place(partners: Bools, positions_m: Floats) -> Floats:

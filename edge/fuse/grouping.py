@@ -14,23 +14,20 @@ CELL_M = 2.5
 SAME_ODDS, TAIL = 7.0, 6.0
 """That two are one person, before their distance counts; and how forgiving that count is."""
 CLASS_WEIGHT = 1.0
-SAME_OWNER_ODDS, OTHER_OWNER_ODDS = 1.5, 1.5
-"""For two that went to the same track, or to different ones, when last seen."""
 WEIGHT_STEPS_M = (0.5, 1.0)
 """Equation 3's weight is 3, 2 or 1 as an observation's deviation passes these."""
 
 
-def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
+def group(views: Sequence[Observations]) -> Ints:
     """A group's number for each observation, in order.
 
     Each camera's are matched one to one with the groups so far, so it never has two in one group.
-    `owners` is the track that each was last part of, or -1.
     """
     total = sum(map(len, views))
     information, pulls = np.zeros((total, 2, 2)), np.zeros((total, 2))
-    classes, owner = np.zeros((total, len(CLASSES))), np.full(total, -1)
+    classes = np.zeros((total, len(CLASSES)))
     groups, count = [], 0
-    for seen, own in zip(views, owners, strict=True):
+    for seen in views:
         covariances = inverses(information[:count])
         places_m = (covariances @ pulls[:count, :, None])[..., 0]
         misses, _ = squared_misses(
@@ -42,8 +39,6 @@ def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
             - (TAIL / 2 + 1) * np.log1p(misses / TAIL)
             + CLASS_WEIGHT * np.log(alike * len(CLASSES) + 1e-3)
         )
-        both = (owner[:count, None] >= 0) & (own >= 0)
-        odds += both * np.where(owner[:count, None] == own, SAME_OWNER_ODDS, -OTHER_OWNER_ODDS)
         cells = np.abs(places_m[:, None] // CELL_M - seen.positions_m // CELL_M)
         rows, columns = best_pairs(odds * (np.maximum(cells[..., 0], cells[..., 1]) <= 1))
         joined = np.full(len(seen), -1)
@@ -54,7 +49,6 @@ def group(views: Sequence[Observations], owners: Sequence[Ints]) -> Ints:
         information[joined] += sharpness
         pulls[joined] += (sharpness @ seen.positions_m[..., None])[..., 0]
         classes[joined] += seen.classes
-        owner[joined] = np.where(owner[joined] < 0, own, owner[joined])
         groups.append(joined)
     return np.concatenate(groups)
 

@@ -17,9 +17,9 @@ MATCH_ODDS, TENTATIVE_ODDS = 7.5, 2.5
 TAIL = 5.0
 """Degrees of freedom of the Student's t that scores a miss."""
 GATE = 30.0
-CLASS_GATE, CLASS_WEIGHT, CLASS_MEMORY_S = 0.04, 1.0, 3.0
+CLASS_GATE, CLASS_WEIGHT, CLASS_MEMORY_S = 0.06, 1.0, 3.0
 """No match where the chance of being in one class is less than the gate."""
-SAME_ID_ODDS, OTHER_ID_ODDS, MOST_ID_ODDS = 2.0, 1.0, 5.0
+SAME_ID_ODDS, OTHER_ID_ODDS, MOST_ID_ODDS = 1.3, 0.5, 5.0
 """For each camera whose own tracker says that this is, or is not, the same person."""
 CONFIRM_S, CONFIRM_SIGHTINGS = 0.28, (2.9, 7.9)
 """A track is confirmed by this long a run of sightings, by any camera; within these counts."""

@@ -41,7 +41,7 @@ class FloorTracker:
     ) -> None:
         self._forget_after_s = forget_after_s
         self._hypotheses = Hypotheses(hypotheses, Observations.none(cameras))
-        self.known = Branches.born(Observations.none(cameras), 0)
+        self._known = Branches.born(Observations.none(cameras), 0)
         """Everyone with an id, as they were when last seen."""
         self._ids = np.zeros(0, int)
         self._next_id = 1
@@ -68,44 +68,44 @@ class FloorTracker:
 
     def end_all(self) -> list[int]:
         self._hypotheses.clear()
-        ended, self.known, self._ids = self._ids.tolist(), self.known[:0], self._ids[:0]
+        ended, self._known, self._ids = self._ids.tolist(), self._known[:0], self._ids[:0]
         return list(ended)
 
     def forget_camera(self, column: int) -> None:
         """Its ids start again, and mean other people."""
-        self.known.camera_ids[:, column] = self._hypotheses.branches.camera_ids[:, column] = 0
+        self._known.camera_ids[:, column] = self._hypotheses.branches.camera_ids[:, column] = 0
 
     def _forget(self, time_s: float) -> list[int]:
-        gone = time_s - self.known.seen_s > max(self._forget_after_s, COAST_S)
+        gone = time_s - self._known.seen_s > max(self._forget_after_s, COAST_S)
         if len(gone) > MOST_MISSING:
-            (missing,) = (time_s - self.known.seen_s > COAST_S).nonzero()
-            gone[missing[np.argsort(-self.known.seen_s[missing])[MOST_MISSING:]]] = True
+            (missing,) = (time_s - self._known.seen_s > COAST_S).nonzero()
+            gone[missing[np.argsort(-self._known.seen_s[missing])[MOST_MISSING:]]] = True
         ended = self._ids[gone].tolist()
         if ended:
-            self.known, self._ids = self.known[~gone], self._ids[~gone]
+            self._known, self._ids = self._known[~gone], self._ids[~gone]
         return list(ended)
 
     def _named(self, best: Branches, time_s: float) -> tuple[Branches, Ints]:
-        row_of = {tree: row for row, tree in enumerate(self.known.tree.tolist())}
+        row_of = {tree: row for row, tree in enumerate(self._known.tree.tolist())}
         rows = np.array([row_of.get(tree, -1) for tree in best.tree.tolist()], int)
         if (rows < 0).any():
             best, rows = best[kept := (rows >= 0) | (best.observed >= 0)], rows[kept]
             (arrived,) = (rows < 0).nonzero()
             # Whoever is only being predicted may be the one who has turned up elsewhere.
             missing = np.setdiff1d(
-                np.arange(len(self.known)), rows[best.seen_s > time_s - COAST_S / 2]
+                np.arange(len(self._known)), rows[best.seen_s > time_s - COAST_S / 2]
             )
-            returned, which = best_pairs(_return_odds(self.known[missing], best[arrived], time_s))
+            returned, which = best_pairs(_return_odds(self._known[missing], best[arrived], time_s))
             kept = ~np.isin(rows, missing[returned])
             rows[arrived[which]] = missing[returned]
             best, rows = best[kept], rows[kept]
             (strangers,) = (rows < 0).nonzero()
-            rows[strangers] = len(self.known) + np.arange(len(strangers))
-            self.known = Branches.joined([self.known, best[strangers]])
+            rows[strangers] = len(self._known) + np.arange(len(strangers))
+            self._known = Branches.joined([self._known, best[strangers]])
             self._ids = np.append(self._ids, self._next_id + np.arange(len(strangers)))
             self._next_id += len(strangers)
         seen = best.observed >= 0
-        self.known[rows[seen]] = best[seen]
+        self._known[rows[seen]] = best[seen]
         return best, self._ids[rows]
 
     def _revisions(self, best: Branches, ids: Ints) -> list[tuple[int, float]]:

@@ -42,5 +42,5 @@ WALKING = Pace(
     size_noise=np.square([0.3, 0.2]),
     size_drift=np.square([0.2, 0.08]),
     still_score=0.45,
-    most_doubt=20,
+    most_doubt=40,
 )

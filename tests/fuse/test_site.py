@@ -92,7 +92,7 @@ def test_equations_2_and_3():
 def test_two_people_seen_by_one_camera_are_never_merged(seed):
     rng = np.random.default_rng(seed)
     views = [observations(rng.uniform(0, 2, (rng.integers(6), 2))) for _ in range(5)]
-    groups = group(views, [np.full(len(view), -1) for view in views])
+    groups = group(views)
     cameras = np.repeat(np.arange(5), list(map(len, views)))
     assert len(set(zip(groups, cameras, strict=True))) == len(groups)
     assert len(fuse(Observations.joined(views), groups)) < len(groups)
