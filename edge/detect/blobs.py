@@ -1,9 +1,11 @@
 """The fixed profile's detector: connected components of the foreground that could be people."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
-from edge.arrays import Bools, Floats
+from edge.arrays import Bools, Floats, Image
 from edge.detect.foreground import Segmenter
 from edge.detect.windows import area_px, region_around
 from edge.geometry import bottom_centres, centres, clipped, sizes
@@ -15,7 +17,10 @@ MOST_AREA_PX = 960 * 540
 """Segmentation's cost grows with this. Only the court, where it is known, is segmented."""
 COURT_MARGIN = np.array([-1.0, -2.0, 1.0, 1.0])
 """In a far player's heights."""
-LEAST_HEIGHT_PX, LEAST_FILL = 9, 0.22
+LEAST_HEIGHT_PX = 9
+UPRIGHT_SHARE, BODY_SHARE = 0.45, 0.6
+"""Of a blob's fullest column: below the first a column is shadow, a limb or a gap."""
+LIMB_HEIGHTS = 0.06
 TALLNESS = (0.9, 7.0)
 """Height over width: two players side by side, to one seen edge on."""
 STATURE_M = (0.9, 3.2)
@@ -43,6 +48,28 @@ def _human(boxes_px: Floats, size_px: tuple[int, int], projection: Projection | 
     return shaped & (statures_m > STATURE_M[0]) & (statures_m < STATURE_M[1])
 
 
+def _uprights(mask: Image) -> Iterator[tuple[float, float, float, float]]:
+    """Boxes of the tall parts of each blob: without its shadow, and apart if side by side."""
+    _, labels, blobs, _ = cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_32S)
+    tall = 1 + np.flatnonzero(blobs[1:, 3] >= LEAST_HEIGHT_PX)
+    for label in tall[np.argsort(-blobs[tall, 4])[:MOST_BLOBS]]:
+        left, top, width, height, _ = blobs[label].tolist()
+        blob = labels[top : top + height, left : left + width] == label
+        counts = blob.sum(axis=0)
+        upright = np.diff(counts > UPRIGHT_SHARE * counts.max(), prepend=False, append=False)
+        for start, end in np.flatnonzero(upright).reshape(-1, 2).tolist():
+            rows = np.flatnonzero(blob[:, start:end].any(axis=1))
+            first, last = int(rows[0]), int(rows[-1]) + 1
+            if counts[start:end].max() > BODY_SHARE * counts.max():  # and so is no arm or leg
+                limbs = LIMB_HEIGHTS * (last - first)
+                yield (
+                    left + max(start - limbs, 0),
+                    top + first,
+                    left + min(end + limbs, width),
+                    top + last,
+                )
+
+
 class BlobDetector:
     def __init__(self) -> None:
         self._segmenter = Segmenter()
@@ -61,11 +88,7 @@ class BlobDetector:
         shrink = min((MOST_AREA_PX / area_px(self._region)) ** 0.5, 1)
         width, height = np.maximum(span_px * shrink // 2 * 2, 2).astype(int).tolist()
         mask = self._segmenter.apply(frame.picture.rgb(self._region, (width, height)), frame.time_s)
-        blobs = cv2.connectedComponentsWithStats(mask, ltype=cv2.CV_32S)[2][1:].astype(float)
-        solid = blobs[:, 4] > LEAST_FILL * blobs[:, 2] * blobs[:, 3]
-        blobs = blobs[solid & (blobs[:, 3] >= LEAST_HEIGHT_PX)]
-        blobs = blobs[np.argsort(-blobs[:, 4])[:MOST_BLOBS]]
-        corners = np.stack([blobs[:, :2], blobs[:, :2] + blobs[:, 2:4]], axis=1)
+        corners = np.reshape(list(_uprights(mask)), (-1, 2, 2))
         boxes_px = (corners * span_px / (width, height) + self._region[:2]).reshape(-1, 4)
         boxes_px = boxes_px[_human(boxes_px, frame.size_px, court.projection)]
         return Detections(

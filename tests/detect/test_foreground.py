@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 
 from edge.detect.background import median
+from edge.detect.blobs import BlobDetector
 from edge.detect.foreground import Segmenter, rosin_threshold
-from tests.support import shared
+from edge.values import CourtView
+from tests.support import frame_of, shared
 from tools.score_foreground import f_measure, labelled
 
 FLOOR = cv2.resize(np.random.default_rng(0).integers(90, 130, (12, 16, 3), np.uint8), (320, 240))
@@ -56,3 +58,12 @@ def test_it_recovers_within_two_seconds_when_the_lights_change(light):
 @pytest.mark.parametrize(("name", "least"), [("pedestrians", 0.92), ("highway", 0.90)])
 def test_real_masks(name, least):
     assert f_measure(labelled(shared(f"data/foreground/{name}")), Segmenter().apply) > least
+
+
+def test_two_people_joined_by_their_shadow_are_two_boxes():
+    detector, floor = BlobDetector(), scene([])[0]
+    image = scene([100, 140])[0]
+    image[152:160, 90:200] //= 2
+    for number, picture in enumerate((floor, image), 1):
+        found = detector.detect(frame_of(picture, number, number / 25), CourtView(), None, 0)
+    assert np.allclose(found.people.boxes_px, [(100, 100, 120, 160), (140, 100, 160, 160)], atol=5)
