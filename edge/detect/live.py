@@ -2,7 +2,6 @@
 
 import logging
 
-from edge.arrays import Floats
 from edge.detect.ground import Ground, on_court
 from edge.detect.merging import merge
 from edge.detect.network import Network
@@ -17,8 +16,6 @@ log = logging.getLogger(__name__)
 SMALLEST_USABLE_PX = 32
 """Player height at the network's input, below which detection falls away."""
 TOO_SMALL_S = 3.0
-EXTENT_S = 0.28
-"""For how long the court's place in the picture serves for planning."""
 
 
 class LiveDetector:
@@ -27,8 +24,6 @@ class LiveDetector:
         self._whole_picture = everyone
         self._everyone = everyone or not network.has_person_heads
         self._planner, self._ground, self._shots = Planner(), Ground(), ShotJudge()
-        self._extent: tuple[Floats, float] | None = None
-        self._extent_until_s = 0.0
         self._large_enough_s: float | None = 0.0
 
     def detect(
@@ -40,11 +35,9 @@ class LiveDetector:
             self._shots.cut(frame.time_s)
         projection = None if self._whole_picture else court.projection
         floor_px, usual_px = self._ground.box_px, None
-        if projection is None or frame.time_s >= self._extent_until_s:
-            self._extent = projection.extent if projection else None
-            self._extent_until_s = frame.time_s + EXTENT_S if projection else 0
-        if self._extent:
-            floor_px, usual_px = self._extent[0], USUAL_STATURE_M * self._extent[1]
+        # A panning camera's floor head gives a snugger box, once there is one.
+        if projection and (court.fixed or floor_px is None) and (extent := projection.extent):
+            floor_px, usual_px = extent[0], USUAL_STATURE_M * extent[1]
         coarse, details = self._planner.plan(frame, expected, floor_px, budget, usual_px)
         passes = [
             self._network.run(frame.picture, window) for window in (coarse, *details) if window
