@@ -177,7 +177,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--work", type=Path, default=Path("build/fusion/benchmark"))
-    parser.add_argument("--frames", type=int, default=500, help="for the comparison")
+    parser.add_argument("--frames", type=int, default=1250, help="for the comparison")
     arguments = parser.parse_args()
     for cameras in (8, 16):
         print(f"{cameras} cameras: {share_of_a_core(cameras, 8):.1%} of a core", flush=True)
