@@ -84,7 +84,6 @@ def train(
     average = AveragedModel(net, multi_avg_fn=get_ema_multi_avg_fn(0.997), use_buffers=True)
     optimiser = _optimiser(net)
     parts = {"net": net, "average": average, "optimiser": optimiser}
-    arguments.work.mkdir(parents=True, exist_ok=True)
     progress, first = arguments.work / f"{name}-progress.pt", 0
     if progress.exists():
         saved = torch.load(progress, map_location=device)

@@ -14,7 +14,7 @@ from edge.publish.recordings import Entry
 from edge.review.after.joining import Groups
 from edge.review.after.names import Named
 from edge.review.after.paths import BRIDGED_S, paths
-from edge.review.after.samples import STEP_S, Key, Sampled, sample
+from edge.review.after.samples import STEP_S, Key, Sampled, in_steps, sample
 from edge.review.after.timeline import Timeline
 from edge.values import Team
 
@@ -49,7 +49,7 @@ class Game:
 
     @property
     def steps(self) -> int:
-        return int(self.timeline.duration_s / STEP_S + 1e-6) + 1
+        return int(in_steps(self.timeline.duration_s)) + 1
 
     @property
     def has_metres(self) -> bool:
@@ -73,7 +73,7 @@ def _apply_names(groups: Groups, tracks: Sequence[Sampled], names: Sequence[Name
 
 
 def _stints(times_s: Floats) -> Ints:
-    steps = (times_s / STEP_S + 1e-6).astype(int)
+    steps = in_steps(times_s).astype(int)
     (breaks,) = (np.diff(times_s) > BRIDGED_S).nonzero()
     return np.column_stack([steps[np.append(0, breaks + 1)], steps[np.append(breaks, -1)] + 1])
 
@@ -109,7 +109,7 @@ def read_game(entries: Iterable[Entry], names: Sequence[Named] = ()) -> Game:
     spare = max((track.key[1] for track in tracks), default=0)
     for leader, own in members.items():
         rows = np.vstack([track.rows for track in own]) - (0, *centre_m)
-        rows = rows[np.unique((rows[:, 0] / STEP_S + 1e-6).astype(int), return_index=True)[1]]
+        rows = rows[np.unique(in_steps(rows[:, 0]).astype(int), return_index=True)[1]]
         keys, votes = [track.key for track in own], Counter[Team | None]()
         for track in own:
             votes.update(track.votes)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import correlate1d, gaussian_filter1d, maximum_filter1d
 
 from edge.arrays import Floats
-from edge.review.after.samples import STEP_S
+from edge.review.after.samples import STEP_S, in_steps
 from edge.track.footing import SPRINT_M_S
 
 BRIDGED_S = 3.0
@@ -50,7 +50,7 @@ def _smoothed(points_m: Floats) -> Floats:
 def paths(rows: Floats, cuts_s: Sequence[float] | Floats) -> Iterator[tuple[int, Floats]]:
     """Each unbroken run: the number of its first step, and a place for every step."""
     for run in _runs(rows, cuts_s):
-        first, last = (run[[0, -1], 0] / STEP_S + 1e-6).astype(int)
+        first, last = in_steps(run[[0, -1], 0]).astype(int)
         times_s = np.linspace(run[0, 0], run[-1, 0], last - first + 1)
         points_m = np.column_stack([np.interp(times_s, run[:, 0], axis) for axis in run.T[1:]])
         yield int(first), _smoothed(points_m).astype(np.float32)

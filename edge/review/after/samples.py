@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ STEP_S = 0.2
 CHUNK_ROWS = 50_000
 MOST_TRACKS = 200_000
 NOWHERE = (np.nan, np.nan)
+Times = TypeVar("Times", float, Floats)
 Key = tuple[int, int]
 """A session's number, and an id in it."""
 
@@ -33,9 +35,14 @@ class Sampled:
         return known[0] if known else None
 
 
+def in_steps(time_s: Times) -> Times:
+    """Nudged up, so that a time on a step's edge, such as 0.6 s, rounds down to that step."""
+    return time_s / STEP_S + 1e-6
+
+
 def _averaged(table: Floats) -> Floats:
     """Rows of track, time, x, y and a weight, to one for each track and step."""
-    steps = (table[:, 1] / STEP_S + 1e-6).astype(np.int64)
+    steps = in_steps(table[:, 1]).astype(np.int64)
     keys, groups = np.unique(table[:, 0].astype(np.int64) << 32 | steps, return_inverse=True)
     placed = np.isfinite(table[:, 2])
     # A predicted place, or none, counts only in a step that has nothing better.
@@ -71,7 +78,7 @@ def sample(moments: Iterable[Moment]) -> list[Sampled]:
 
     step = -1
     for time_s, session, message in moments:
-        before, step = step, int(time_s / STEP_S + 1e-6)
+        before, step = step, int(in_steps(time_s))
         if step != before and len(table) > 5 * CHUNK_ROWS:
             flush()
         for track in message.tracks:
